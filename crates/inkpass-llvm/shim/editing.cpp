@@ -1,0 +1,136 @@
+// Edits that the C API cannot make.
+#include "shim.h"
+
+#include "llvm-c/Core.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+// Holds what a pass erases, so that handles stay readable until the pass ends.
+struct Graveyard {
+  Function *Owner;
+  BasicBlock *Block;
+  std::vector<GlobalObject *> Globals;
+
+  // Takes an erased instruction off the use lists of live values, where LLVM's analyses would find it.
+  void detach(Instruction &I) {
+    for (Use &Operand : I.operands()) {
+      if (isa<BasicBlock>(Operand))
+        Operand.set(Block);
+      else if (!isa<ConstantData, MetadataAsValue, InlineAsm>(Operand))
+        Operand.set(PoisonValue::get(Operand->getType()));
+    }
+  }
+};
+
+extern "C" {
+
+Graveyard *ink_graveyard_new(LLVMContext *C) {
+  auto *Owner = Function::Create(FunctionType::get(Type::getVoidTy(*C), false), GlobalValue::InternalLinkage, 0, "erased");
+  return new Graveyard{Owner, BasicBlock::Create(*C, "erased", Owner), {}};
+}
+
+void ink_graveyard_free(Graveyard *G) {
+  G->Globals.push_back(G->Owner);
+  for (GlobalObject *Dead : G->Globals) {
+    if (auto *F = dyn_cast<Function>(Dead))
+      F->dropAllReferences();
+  }
+  for (GlobalObject *Dead : G->Globals) {
+    Dead->removeDeadConstantUsers();
+    if (!Dead->use_empty())
+      Dead->replaceAllUsesWith(PoisonValue::get(Dead->getType()));
+    Dead->deleteValue();
+  }
+  delete G;
+}
+
+void ink_bury_instruction(Graveyard *G, Instruction *I) {
+  if (I->isUsedByMetadata()) {
+    salvageDebugInfo(*I);
+    I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+  }
+  I->removeFromParent();
+  G->detach(*I);
+  // At the front, as a block expects nothing after a terminator.
+  I->insertInto(G->Block, G->Block->begin());
+}
+
+void ink_bury_block(Graveyard *G, BasicBlock *B) {
+  for (Instruction &I : *B) {
+    if (!I.getType()->isVoidTy())
+      I.replaceAllUsesWith(PoisonValue::get(I.getType()));
+    I.dropDbgRecords();
+    G->detach(I);
+  }
+  B->removeFromParent();
+  B->insertInto(G->Owner);
+}
+
+void ink_bury_global(Graveyard *G, GlobalObject *Dead) {
+  if (auto *F = dyn_cast<Function>(Dead)) {
+    for (BasicBlock &B : *F)
+      for (Instruction &I : B)
+        G->detach(I);
+    F->setPersonalityFn(nullptr);
+  } else {
+    cast<GlobalVariable>(Dead)->setInitializer(nullptr);
+  }
+  Dead->setComdat(nullptr);
+  Dead->removeFromParent();
+  G->Globals.push_back(Dead);
+}
+
+void ink_move_before(Instruction *I, Instruction *Anchor) {
+  bool ChangesBlock = I->getParent() != Anchor->getParent();
+  I->moveBefore(Anchor->getIterator());
+  if (ChangesBlock)
+    I->dropUBImplyingAttrsAndMetadata();
+}
+
+// The C API can only add fast-math flags.
+void ink_set_fast_math(Instruction *I, LLVMFastMathFlags Flags) {
+  I->copyFastMathFlags(FastMathFlags());
+  LLVMSetFastMathFlags(wrap(I), Flags);
+}
+
+BasicBlock *ink_split_block(Instruction *At, Str Name) { return At->getParent()->splitBasicBlock(At, StringRef(Name)); }
+void ink_remove_incoming(PHINode *Phi, BasicBlock *From) { Phi->removeIncomingValue(From, false); }
+
+// A copy of `Old` before it, with another callee and arguments. `Sources[i]` is the old
+// argument whose attributes argument i takes, or -1.
+CallBase *ink_recreate_call(CallBase *Old, FunctionType *T, Value *Callee, Value **Args, const int *Sources, size_t Count) {
+  SmallVector<OperandBundleDef, 1> Bundles;
+  Old->getOperandBundlesAsDefs(Bundles);
+  CallBase *New;
+  if (auto *Invoke = dyn_cast<InvokeInst>(Old)) {
+    New = InvokeInst::Create(T, Callee, Invoke->getNormalDest(), Invoke->getUnwindDest(), {Args, Count}, Bundles, "", Old->getIterator());
+  } else {
+    auto *Call = CallInst::Create(T, Callee, {Args, Count}, Bundles, "", Old->getIterator());
+    Call->setTailCallKind(cast<CallInst>(Old)->getTailCallKind());
+    New = Call;
+  }
+  AttributeList Attrs = Old->getAttributes();
+  SmallVector<AttributeSet, 8> Params;
+  for (int Source : ArrayRef(Sources, Count))
+    Params.push_back(Source < 0 ? AttributeSet() : Attrs.getParamAttrs(Source));
+  New->setAttributes(AttributeList::get(Old->getContext(), Attrs.getFnAttrs(), Attrs.getRetAttrs(), Params));
+  New->setCallingConv(Old->getCallingConv());
+  New->copyIRFlags(Old);
+  New->copyMetadata(*Old);
+  New->takeName(Old);
+  return New;
+}
+
+void ink_drop_incompatible_attributes(Argument *A) {
+  A->removeAttrs(AttributeFuncs::typeIncompatible(A->getType(), A->getAttributes()));
+}
+
+void ink_set_attachment(Value *V, unsigned Kind, MDNode *Node) {
+  if (auto *I = dyn_cast<Instruction>(V))
+    I->setMetadata(Kind, Node);
+  else
+    cast<GlobalObject>(V)->setMetadata(Kind, Node);
+}
+}

@@ -1,0 +1,48 @@
+// Types shared with src/ffi.rs. The shim exposes what LLVM's C API lacks and decides nothing.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+struct Str {
+  const char *Data;
+  size_t Size;
+  operator StringRef() const { return {Data, Size}; }
+};
+
+inline Str str(StringRef Text) { return {Text.data(), Text.size()}; }
+
+// A Rust writer.
+struct Sink {
+  void *State;
+  void (*Write)(void *, Str);
+};
+
+class SinkStream final : public raw_ostream {
+  Sink To;
+  uint64_t Written = 0;
+  void write_impl(const char *Data, size_t Size) override {
+    To.Write(To.State, {Data, Size});
+    Written += Size;
+  }
+  uint64_t current_pos() const override { return Written; }
+
+public:
+  explicit SinkStream(Sink To) : To(To) {}
+  ~SinkStream() override { flush(); }
+};
+
+// Writes a failure to `To`. True on success.
+inline bool succeeded(Error Result, Sink To) {
+  if (!Result)
+    return true;
+  SinkStream(To) << toString(std::move(Result));
+  return false;
+}
+
+extern "C" void ink_register_codegen_flags();
+extern "C" void ink_initialize_target(Str TripleName);

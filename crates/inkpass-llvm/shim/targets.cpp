@@ -1,0 +1,116 @@
+// Back ends, target machines and what belongs to the whole process: LLVM's options and fatal errors.
+#include "shim.h"
+
+#include "llvm-c/ErrorHandling.h"
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <mutex>
+
+#define INITIALIZE(NAME)                                                                                               \
+  LLVMInitialize##NAME##TargetInfo();                                                                                  \
+  LLVMInitialize##NAME##Target();                                                                                      \
+  LLVMInitialize##NAME##TargetMC();                                                                                    \
+  LLVMInitialize##NAME##AsmPrinter();
+
+// LLVM's registry of targets is not thread-safe.
+static std::mutex RegistryLock;
+
+static const Target *findTarget(const Triple &T) {
+  ink_initialize_target(str(T.str()));
+  std::lock_guard<std::mutex> Hold(RegistryLock);
+  std::string Unused;
+  return TargetRegistry::lookupTarget(T, Unused);
+}
+
+extern "C" {
+
+// Registering a back end takes time, so each waits until a module asks for it.
+void ink_initialize_target(Str TripleName) {
+  Triple T{StringRef(TripleName)};
+  std::lock_guard<std::mutex> Hold(RegistryLock);
+  std::string Unused;
+  if (TargetRegistry::lookupTarget(T, Unused))
+    return;
+  if (T.isNVPTX()) {
+    INITIALIZE(NVPTX)
+  } else if (T.isAMDGPU()) {
+    INITIALIZE(AMDGPU)
+    LLVMInitializeAMDGPUAsmParser();
+  } else {
+#ifdef INKPASS_ALL_TARGETS
+    InitializeAllTargets();
+    InitializeAllTargetMCs();
+    InitializeAllAsmPrinters();
+    InitializeAllAsmParsers();
+#else
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+    InitializeNativeTargetAsmParser();
+#endif
+  }
+}
+
+void ink_register_codegen_flags() { static codegen::RegisterCodeGenFlags Flags; }
+
+// Empty if LLVM does not know the architecture.
+Str ink_architecture(Str TripleName) {
+  Triple::ArchType Arch = Triple(StringRef(TripleName)).getArch();
+  return str(Arch == Triple::UnknownArch ? "" : Triple::getArchTypeName(Arch));
+}
+
+void ink_host_triple(Sink To) { SinkStream(To) << sys::getProcessTriple(); }
+bool ink_has_target(Str TripleName) { return findTarget(Triple(StringRef(TripleName))); }
+
+// One name a line.
+void ink_list_cpus(Str TripleName, Sink To) {
+  Triple T{StringRef(TripleName)};
+  SinkStream OS(To);
+  if (const Target *Found = findTarget(T)) {
+    std::unique_ptr<MCSubtargetInfo> Info(Found->createMCSubtargetInfo(T, "", ""));
+    for (const SubtargetSubTypeKV &Cpu : Info->getAllProcessorDescriptions())
+      OS << Cpu.Key << '\n';
+  }
+}
+
+TargetMachine *ink_target_machine(Str TripleName, Str Cpu, Str Features, unsigned Level) {
+  Triple T{StringRef(TripleName)};
+  const Target *Found = findTarget(T);
+  if (!Found)
+    return nullptr;
+  ink_register_codegen_flags();
+  TargetOptions Options = codegen::InitTargetOptionsFromCodeGenFlags(T);
+  Options.MCOptions.AsmVerbose = true;
+  Options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DefaultDwarfDirectory;
+  return Found->createTargetMachine(T, Cpu, Features, Options, codegen::getExplicitRelocModel(), codegen::getExplicitCodeModel(), CodeGenOptLevel(Level));
+}
+
+void ink_set_function_attributes(Module *M, Str Cpu, Str Features) {
+  ink_register_codegen_flags();
+  codegen::setFunctionAttributes(Cpu, Features, *M);
+}
+
+void ink_on_fatal_errors(void (*Report)(const char *), void (*OutOfMemory)()) {
+  LLVMInstallFatalErrorHandler(Report);
+  std::set_new_handler(OutOfMemory);
+  install_bad_alloc_error_handler([](void *, const char *, bool) { std::get_new_handler()(); });
+}
+
+// 0 for no such option, 1 if it needs no value, 2 if it does.
+int ink_option_class(Str Name) {
+  ink_register_codegen_flags();
+  cl::Option *Found = cl::getRegisteredOptions().lookup(Name);
+  return !Found ? 0 : Found->getValueExpectedFlag() == cl::ValueRequired ? 2 : 1;
+}
+
+bool ink_parse_options(int Count, const char *const *Arguments, Sink Errors) {
+  ink_register_codegen_flags();
+  SinkStream OS(Errors);
+  return cl::ParseCommandLineOptions(Count, Arguments, "", &OS);
+}
+}

@@ -1,0 +1,109 @@
+//! Cached facts about IR.
+//!
+//! A result borrows the pass's context, so using it after an edit is a compile error. Nobody says
+//! what an analysis depends on or what a pass preserves: the editor knows what changed.
+
+mod cache;
+mod call_graph;
+mod cfg;
+mod llvm;
+
+pub(crate) use cache::Cache;
+pub use call_graph::CallGraph;
+pub use cfg::Cfg;
+pub use llvm::{Bounds, Dominators, Loop, Loops, PostDominators, Ranges};
+pub use petgraph;
+
+pub(crate) use self::llvm::Manager;
+use crate::edit::Changes;
+use crate::ir::{Function, Module};
+
+mod sealed {
+    /// Keeps other crates from narrowing what their results depend on, which could leave stale handles.
+    pub struct Token;
+}
+
+/// Something computed from one function and cached until the IR changes.
+///
+/// ```
+/// # use inkpass_llvm::{analysis::{Analyses, FunctionAnalysis}, ir::Function};
+/// struct CallCount;
+///
+/// impl FunctionAnalysis for CallCount {
+///     type Result<'ir> = usize;
+///     fn compute<'ir>(function: Function<'ir>, _: &Analyses<'ir>) -> usize {
+///         function.calls().len()
+///     }
+/// }
+/// ```
+pub trait FunctionAnalysis {
+    /// What it computes, which may hold handles.
+    type Result<'ir>;
+
+    /// Computes the result for `function`, drawing on other analyses if need be.
+    fn compute<'ir>(function: Function<'ir>, analyses: &Analyses<'ir>) -> Self::Result<'ir>;
+
+    #[doc(hidden)]
+    fn depends_on(_: sealed::Token) -> Changes {
+        Changes::all()
+    }
+}
+
+/// Something computed from the whole module and cached until the IR changes.
+pub trait ModuleAnalysis {
+    /// What it computes, which may hold handles.
+    type Result<'ir>;
+
+    /// Computes the result for `module`, drawing on other analyses if need be.
+    fn compute<'ir>(module: Module<'ir>, analyses: &Analyses<'ir>) -> Self::Result<'ir>;
+
+    #[doc(hidden)]
+    fn depends_on(_: sealed::Token) -> Changes {
+        Changes::all()
+    }
+}
+
+/// Gives analysis results, computing each at most once between changes.
+pub struct Analyses<'ir> {
+    module: Module<'ir>,
+    cache: &'ir Cache,
+    llvm: llvm::Freshness<'ir>,
+}
+
+impl<'ir> Analyses<'ir> {
+    /// `only` is the function that a function pass runs on.
+    pub(crate) fn new(
+        module: Module<'ir>,
+        cache: &'ir Cache,
+        manager: Manager<'ir>,
+        only: Option<Function<'ir>>,
+    ) -> Self {
+        Self { module, cache, llvm: llvm::Freshness::new(manager, only) }
+    }
+
+    /// The result of `A` for `function`.
+    pub fn function<A: FunctionAnalysis>(&self, function: Function<'ir>) -> &A::Result<'ir> {
+        let key = (typeid::of::<(A, Function<'_>)>(), function.raw() as usize);
+        // SAFETY: the key fixes the result's type but for `'ir`, and the cache is emptied only through `&mut self`
+        // or between passes.
+        unsafe { self.cache.get_or_compute(key, A::depends_on(sealed::Token), || A::compute(function, self)) }
+    }
+
+    /// The result of `A` for the module.
+    pub fn module<A: ModuleAnalysis>(&self) -> &A::Result<'ir> {
+        let key = (typeid::of::<(A, Module<'_>)>(), self.module.raw() as usize);
+        // SAFETY: as in `function`.
+        unsafe { self.cache.get_or_compute(key, A::depends_on(sealed::Token), || A::compute(self.module, self)) }
+    }
+
+    pub(crate) fn invalidate(&mut self, changes: Changes) {
+        self.llvm.note(changes);
+        // SAFETY: every result that was handed out borrowed `self`.
+        unsafe { self.cache.invalidate(changes) }
+    }
+
+    /// Drops what LLVM knows about a function that is about to be erased.
+    pub(crate) fn forget(&mut self, function: Function<'ir>) {
+        self.llvm.forget(function);
+    }
+}

@@ -1,0 +1,295 @@
+//! The functions that the shim calls back.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rustc_hash::FxHashMap;
+
+use super::stack::group_name;
+use super::{Frame, Host, Level, Opaque, Resolved, Stack};
+use crate::analysis::{Analyses, Cache, Manager};
+use crate::edit::{Changes, Editor, Scope};
+use crate::ffi::{self, Sink, Str};
+use crate::ir::{Function, Module};
+use crate::messages::Message;
+
+#[repr(C)]
+struct Unit<'ir> {
+    level: Level,
+    module: Option<Module<'ir>>,
+    functions: *const Function<'ir>,
+    count: usize,
+}
+
+#[repr(i32)]
+enum Changed {
+    Nothing,
+    Instructions,
+    Everything,
+}
+
+#[repr(C)]
+struct Hooks {
+    bridge: *const c_void,
+    parse: unsafe extern "C" fn(*const c_void, Opaque, Level, Opaque, Str<'_>) -> bool,
+    run: for<'ir> unsafe extern "C" fn(
+        *const c_void,
+        usize,
+        Module<'ir>,
+        Option<Function<'ir>>,
+        Manager<'ir>,
+    ) -> Changed,
+    halted: unsafe extern "C" fn(*const c_void) -> bool,
+    before: unsafe extern "C" fn(*const c_void, Str<'static>, &Unit<'static>),
+    after: unsafe extern "C" fn(*const c_void, Option<&Unit<'static>>, bool),
+    unsettled: unsafe extern "C" fn(*const c_void, u32),
+}
+
+unsafe extern "C" {
+    fn ink_install_hooks(builder: Opaque, hooks: Hooks) -> bool;
+    fn ink_pass_name(callbacks: Opaque, class: Str<'_>) -> Str<'static>;
+    fn ink_callbacks(builder: Opaque) -> Option<Opaque>;
+    fn ink_add_pipeline(builder: Opaque, level: Level, to: Opaque, text: Str<'_>, errors: Sink<'_>) -> bool;
+    fn ink_add_fixpoint(
+        builder: Opaque,
+        hooks: Hooks,
+        level: Level,
+        to: Opaque,
+        rounds: u32,
+        body: Str<'_>,
+        errors: Sink<'_>,
+    ) -> bool;
+    fn ink_add_pass(
+        builder: Opaque,
+        hooks: Hooks,
+        level: Level,
+        to: Opaque,
+        id: usize,
+        name: Str<'_>,
+        text: Str<'_>,
+        required: bool,
+    );
+}
+
+/// # Safety
+/// `builder` is a live `PassBuilder`, and `to` a pass manager of `level`.
+pub(super) unsafe fn add_pipeline(builder: Opaque, level: Level, to: Opaque, text: &str) -> Result<(), String> {
+    // SAFETY: the caller's promise.
+    ffi::checked(|errors| unsafe { ink_add_pipeline(builder, level, to, Str::new(text), errors) })
+}
+
+/// What is known about one pass class. Its name lives as long as the bridge, not for `'static`.
+#[derive(Clone, Copy)]
+struct Class {
+    name: &'static str,
+    text: &'static str,
+    id: Option<usize>,
+    is_group: bool,
+    /// A bare pass manager, which is no part of the nesting that users wrote.
+    is_hidden: bool,
+    /// Whether Rust analyses may be stale once it has run. LLVM's passes are not taken at their word.
+    may_edit: bool,
+}
+
+/// The state behind the hooks. Its `'static` handles and names never leave it with that lifetime.
+pub(super) struct Bridge<H> {
+    host: H,
+    callbacks: Cell<Option<Opaque>>,
+    cache: Cache,
+    /// The names and texts of Rust passes, which LLVM points into.
+    strings: RefCell<Vec<String>>,
+    /// By the address and length of the class name.
+    classes: RefCell<FxHashMap<(usize, usize), Class>>,
+    open: RefCell<Vec<Class>>,
+    frames: RefCell<Vec<Frame<'static>>>,
+    module: Cell<Option<Module<'static>>>,
+}
+
+impl<H: Deref<Target: Host + Sized>> Bridge<H> {
+    pub(super) fn new(host: H) -> Self {
+        let (callbacks, cache, strings, classes, open, frames, module) = Default::default();
+        Self { host, callbacks, cache, strings, classes, open, frames, module }
+    }
+
+    fn hooks(&self) -> Hooks {
+        Hooks {
+            bridge: std::ptr::from_ref(self).cast(),
+            parse: Self::parse,
+            run: Self::run,
+            halted: Self::halted,
+            before: Self::before,
+            after: Self::after,
+            unsettled: Self::unsettled,
+        }
+    }
+
+    /// Returns false if the builder has no instrumentation.
+    ///
+    /// # Safety
+    /// `builder` is a live `PassBuilder`; the bridge stays put and outlives all that it builds.
+    pub(super) unsafe fn install(&self, builder: Opaque) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.callbacks.set(ink_callbacks(builder));
+            ink_install_hooks(builder, self.hooks())
+        }
+    }
+
+    /// Calls the host, with any panic caught before it reaches C++.
+    fn guarded<'ir, T>(&self, unit: Option<&Unit<'ir>>, call: impl FnOnce(Stack<'ir>) -> T) -> Option<T> {
+        let frames = self.frames.borrow();
+        // SAFETY: the frames' functions are those of passes still running, and the host's methods take any `'ir`,
+        // so nothing in the stack outlives this call.
+        let stack = unsafe {
+            let frames: &'ir [Frame<'ir>] = std::slice::from_raw_parts(frames.as_ptr().cast(), frames.len());
+            let functions = match unit {
+                Some(unit) if unit.count > 0 => std::slice::from_raw_parts(unit.functions, unit.count),
+                _ => frames.last().map_or(&[][..], |frame| frame.function.as_slice()),
+            };
+            Stack { frames, functions, module: self.module.get().and_then(|module| Module::maybe(module.raw())) }
+        };
+        match catch_unwind(AssertUnwindSafe(|| call(stack))) {
+            Ok(result) => Some(result),
+            Err(payload) => {
+                // Reporting a panic runs observers, which may panic again; nobody is left to tell.
+                let _ = catch_unwind(AssertUnwindSafe(|| self.host.panicked(payload, stack)));
+                None
+            }
+        }
+    }
+
+    pub(super) fn message(&self, message: Message) {
+        self.guarded(None, |stack| self.host.message(message, stack));
+    }
+
+    /// Keeps `text` for as long as the bridge.
+    fn keep(&self, text: String) -> &'static str {
+        // SAFETY: a string's bytes do not move, and the list only grows.
+        let kept = unsafe { &*std::ptr::from_ref(text.as_str()) };
+        self.strings.borrow_mut().push(text);
+        kept
+    }
+
+    fn classify(&self, class: Str<'static>) -> Class {
+        let key = (class.bytes().as_ptr() as usize, class.bytes().len());
+        *self.classes.borrow_mut().entry(key).or_insert_with(|| {
+            let full = class.text();
+            let group = group_name(&full);
+            let is_hidden = full.starts_with("PassManager<");
+            // SAFETY: the callbacks are live, as they are what calls us.
+            let short = self.callbacks.get().map(|callbacks| unsafe { ink_pass_name(callbacks, class) }.text());
+            let name = group.unwrap_or_else(|| self.keep(short.filter(|name| !name.is_empty()).unwrap_or(full)));
+            let may_edit =
+                !is_hidden && !matches!(class.bytes(), b"ModuleToFunctionPassAdaptor" | b"FixpointPassAdaptor");
+            Class { name, text: name, id: None, is_group: group.is_some(), is_hidden, may_edit }
+        })
+    }
+
+    /// # Safety
+    /// `bridge` came from `hooks`.
+    unsafe fn at<'a>(bridge: *const c_void) -> &'a Self {
+        // SAFETY: the caller's promise, and `install`'s that the bridge outlives its hooks.
+        unsafe { &*bridge.cast() }
+    }
+
+    fn drop_analyses_around(&self, class: Class) {
+        if class.may_edit {
+            // SAFETY: no Rust pass is running, so no result is borrowed.
+            self.guarded(None, |_| unsafe { self.cache.invalidate(Changes::all()) });
+        }
+    }
+
+    unsafe extern "C" fn parse(
+        bridge: *const c_void,
+        builder: Opaque,
+        level: Level,
+        to: Opaque,
+        element: Str<'_>,
+    ) -> bool {
+        // SAFETY: the shim passes back what `hooks` gave it, with a builder and a manager of `level`.
+        unsafe {
+            let this = Self::at(bridge);
+            match this.guarded(None, |_| this.host.resolve(&element.text(), level)).flatten() {
+                Some(Resolved::Pipeline(text)) => text.is_empty() || add_pipeline(builder, level, to, &text).is_ok(),
+                Some(_) if !matches!(level, Level::Module | Level::Function) => false,
+                Some(Resolved::Fixpoint { rounds, body }) => ffi::checked(|errors| {
+                    ink_add_fixpoint(builder, this.hooks(), level, to, rounds, Str::new(&body), errors)
+                })
+                .is_ok(),
+                Some(Resolved::Pass { id, name, text, required }) => {
+                    let (name, text) = (this.keep(name), this.keep(text));
+                    let class = Class { name, text, id: Some(id), is_group: false, is_hidden: false, may_edit: false };
+                    this.classes.borrow_mut().insert((name.as_ptr() as usize, name.len()), class);
+                    ink_add_pass(builder, this.hooks(), level, to, id, Str::new(name), Str::new(text), required);
+                    true
+                }
+                None => false,
+            }
+        }
+    }
+
+    unsafe extern "C" fn run<'ir>(
+        bridge: *const c_void,
+        id: usize,
+        module: Module<'ir>,
+        function: Option<Function<'ir>>,
+        manager: Manager<'ir>,
+    ) -> Changed {
+        // SAFETY: the shim passes back what `hooks` gave it, and the cache outlives the pass.
+        let (this, cache) = unsafe { (Self::at(bridge), &*std::ptr::from_ref(&Self::at(bridge).cache)) };
+        let in_component = || this.frames.borrow().iter().any(|frame| frame.level == Level::Cgscc);
+        let scope = match function {
+            Some(function) if in_component() => Scope::FunctionInComponent(function),
+            Some(function) => Scope::Function(function),
+            None => Scope::Module,
+        };
+        let editor = Editor::new(module, scope, Analyses::new(module, cache, manager, function));
+        match this.guarded(None, |stack| this.host.run_pass(id, editor, function, stack)).unwrap_or(Changes::all()) {
+            changes if changes.is_empty() => Changed::Nothing,
+            changes if changes.contains(Changes::CONTROL_FLOW) => Changed::Everything,
+            _ => Changed::Instructions,
+        }
+    }
+
+    unsafe extern "C" fn halted(bridge: *const c_void) -> bool {
+        // SAFETY: the shim passes back what `hooks` gave it.
+        let this = unsafe { Self::at(bridge) };
+        this.guarded(None, |_| this.host.halted()).unwrap_or(true)
+    }
+
+    unsafe extern "C" fn before(bridge: *const c_void, class: Str<'static>, unit: &Unit<'static>) {
+        // SAFETY: the shim passes back what `hooks` gave it.
+        let this = unsafe { Self::at(bridge) };
+        let class = this.classify(class);
+        this.open.borrow_mut().push(class);
+        this.drop_analyses_around(class);
+        if class.is_hidden {
+            return;
+        }
+        // SAFETY: a function or loop unit has one function.
+        let function = (unit.level >= Level::Function).then(|| unsafe { *unit.functions });
+        this.module.set(unit.module.or(this.module.get()));
+        let Class { name, text, id, is_group, .. } = class;
+        this.frames.borrow_mut().push(Frame { name, text, id, is_group, level: unit.level, function });
+        this.guarded(Some(unit), |stack| this.host.before_pass(stack));
+    }
+
+    unsafe extern "C" fn after(bridge: *const c_void, unit: Option<&Unit<'static>>, changed: bool) {
+        // SAFETY: the shim passes back what `hooks` gave it.
+        let this = unsafe { Self::at(bridge) };
+        let Some(class) = this.open.borrow_mut().pop() else { return };
+        if !class.is_hidden {
+            this.guarded(unit, |stack| this.host.after_pass(stack, changed));
+            this.frames.borrow_mut().pop();
+        }
+        this.drop_analyses_around(class);
+    }
+
+    unsafe extern "C" fn unsettled(bridge: *const c_void, rounds: u32) {
+        // SAFETY: the shim passes back what `hooks` gave it.
+        let this = unsafe { Self::at(bridge) };
+        this.guarded(None, |stack| this.host.unsettled(rounds, stack));
+    }
+}

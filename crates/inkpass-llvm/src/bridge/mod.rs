@@ -1,0 +1,200 @@
+//! Runs Rust passes as named passes inside LLVM's pass managers, and reports every pass that runs.
+
+mod hooks;
+mod plugin;
+mod stack;
+
+use std::any::Any;
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
+use inkwell::llvm_sys::prelude::LLVMContextRef;
+use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
+
+use self::hooks::Bridge;
+pub use self::plugin::{PassBuilder, PluginInfo};
+pub use self::stack::{Frame, Stack};
+use crate::edit::{Changes, Editor};
+use crate::ffi::{self, Sink, Str};
+use crate::ir::{Function, Module};
+use crate::messages::{self, Message};
+use crate::target::Machine;
+
+type Opaque = NonNull<c_void>;
+
+unsafe extern "C" {
+    fn ink_session_new(
+        context: LLVMContextRef,
+        machine: LLVMTargetMachineRef,
+        logging: Logging,
+        debugify: bool,
+    ) -> Opaque;
+    fn ink_session_builder(session: Opaque) -> Opaque;
+    fn ink_session_passes(session: Opaque) -> Opaque;
+    fn ink_session_run(session: Opaque, module: Module<'_>);
+    fn ink_session_print(session: Opaque, to: Sink<'_>);
+    fn ink_session_free(session: Opaque);
+    fn ink_extend(builder: Opaque, point: ExtensionPoint, text: Str<'_>);
+    fn ink_probe(machine: LLVMTargetMachineRef, text: Str<'_>, errors: Sink<'_>) -> bool;
+    safe fn ink_list_passes(to: Sink<'_>);
+}
+
+/// What a pass runs on.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Level {
+    /// The whole module.
+    Module,
+    /// A strongly connected component of the call graph.
+    Cgscc,
+    /// One function.
+    Function,
+    /// One loop.
+    Loop,
+}
+
+/// A place inside LLVM's `default<On>` and LTO pipelines where passes can be added.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExtensionPoint {
+    /// Module passes, before everything.
+    PipelineStart,
+    /// Module passes, after the first clean-up.
+    PipelineEarlySimplification,
+    /// Module passes, before the function optimizer.
+    OptimizerEarly,
+    /// Module passes, after everything.
+    OptimizerLast,
+    /// Module passes, at the start of full LTO.
+    FullLinkTimeOptimizationEarly,
+    /// Module passes, at the end of full LTO.
+    FullLinkTimeOptimizationLast,
+    /// CGSCC passes, after inlining and before function simplification.
+    CgsccOptimizerLate,
+    /// Function passes, after each `instcombine`.
+    Peephole,
+    /// Function passes, after the main scalar optimizations.
+    ScalarOptimizerLate,
+    /// Function passes, before the vectorizers.
+    VectorizerStart,
+    /// Function passes, after the vectorizers.
+    VectorizerEnd,
+    /// Loop passes, before loop deletion.
+    LateLoopOptimizations,
+    /// Loop passes, at the end of the loop optimizer.
+    LoopOptimizerEnd,
+}
+
+/// How much LLVM says about each pass and analysis, as opt's `-debug-pass-manager`.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Logging {
+    /// Nothing.
+    #[default]
+    Off,
+    /// Passes and analyses.
+    Normal,
+    /// Passes only.
+    Quiet,
+    /// Adaptors and pass managers too.
+    Verbose,
+}
+
+/// What a pipeline element that LLVM does not know stands for.
+pub enum Resolved {
+    /// The host's pass number `id`, with its name, and its text with options.
+    Pass { id: usize, name: String, text: String, required: bool },
+    /// A pipeline of the same level.
+    Pipeline(String),
+    /// A pipeline that repeats until the IR stands still.
+    Fixpoint { rounds: u32, body: String },
+}
+
+/// The Rust side of a run. A panic in any method is caught and given to [`panicked`](Self::panicked).
+pub trait Host {
+    fn resolve(&self, element: &str, level: Level) -> Option<Resolved>;
+    /// `function` is set for a function pass.
+    fn run_pass<'ir>(
+        &self,
+        id: usize,
+        editor: Editor<'ir>,
+        function: Option<Function<'ir>>,
+        stack: Stack<'ir>,
+    ) -> Changes;
+    /// Whether to skip every optional pass from now on.
+    fn halted(&self) -> bool;
+    fn before_pass(&self, stack: Stack<'_>);
+    fn after_pass(&self, stack: Stack<'_>, changed: bool);
+    /// A fixpoint used all its rounds.
+    fn unsettled(&self, rounds: u32, stack: Stack<'_>);
+    fn message(&self, message: Message, stack: Stack<'_>);
+    fn panicked(&self, payload: Box<dyn Any + Send>, stack: Stack<'_>);
+}
+
+/// What to run, in LLVM's syntax, and how.
+pub struct Plan<'a> {
+    pub pipeline: &'a str,
+    pub extensions: &'a [(ExtensionPoint, String)],
+    pub machine: Option<&'a Machine>,
+    pub logging: Logging,
+    pub debugify_each: bool,
+    pub all_remarks: bool,
+}
+
+struct Session(Opaque);
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // SAFETY: the session is ours.
+        unsafe { ink_session_free(self.0) }
+    }
+}
+
+fn with_session<T>(
+    module: &inkwell::module::Module<'_>,
+    plan: &Plan<'_>,
+    host: &impl Host,
+    finish: impl FnOnce(&Session) -> T,
+) -> Result<T, String> {
+    let context = module.get_context().raw();
+    // Declared first, as the session holds pointers into it.
+    let bridge = Bridge::new(host);
+    messages::redirect(context, plan.all_remarks, &|message| bridge.message(message), || {
+        // SAFETY: the context, the machine and the bridge all outlive the session.
+        unsafe {
+            let session =
+                Session(ink_session_new(context, Machine::raw(plan.machine), plan.logging, plan.debugify_each));
+            let builder = ink_session_builder(session.0);
+            bridge.install(builder);
+            plan.extensions.iter().for_each(|(point, text)| ink_extend(builder, *point, Str::new(text)));
+            if !plan.pipeline.is_empty() {
+                hooks::add_pipeline(builder, Level::Module, ink_session_passes(session.0), plan.pipeline)?;
+            }
+            Ok(finish(&session))
+        }
+    })
+}
+
+/// Runs the plan on a valid module. The error is that of LLVM's pipeline parser.
+pub fn run(module: &inkwell::module::Module<'_>, plan: &Plan<'_>, host: &impl Host) -> Result<(), String> {
+    // SAFETY: the session was made for this module's context.
+    with_session(module, plan, host, |session| unsafe { ink_session_run(session.0, Module::of(module)) })
+}
+
+/// The plan with `default<On>` and its kin written out pass by pass.
+pub fn expand(module: &inkwell::module::Module<'_>, plan: &Plan<'_>, host: &impl Host) -> Result<String, String> {
+    // SAFETY: the session is live.
+    with_session(module, plan, host, |session| ffi::with_text(|to| unsafe { ink_session_print(session.0, to) }).1)
+}
+
+/// Whether LLVM's parser takes `pipeline`. A machine adds its target's passes.
+pub fn probe(machine: Option<&Machine>, pipeline: &str) -> Result<(), String> {
+    // SAFETY: the machine is live or null.
+    ffi::checked(|errors| unsafe { ink_probe(Machine::raw(machine), Str::new(pipeline), errors) })
+}
+
+/// LLVM's passes and analyses, as `opt -print-passes` lists them.
+pub fn list_passes() -> String {
+    ffi::with_text(|to| ink_list_passes(to)).1
+}

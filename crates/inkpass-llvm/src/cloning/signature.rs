@@ -1,0 +1,138 @@
+//! Changing a function's parameters in place.
+
+use inkwell::llvm_sys::core::LLVMReplaceAllUsesWith;
+
+use super::NewParameter;
+use super::debug_info::Describer;
+use crate::edit::{Builder, EditError, Editor, Result, refuse};
+use crate::ir::{Function, Slot, Tail, Type, Value};
+
+unsafe extern "C" {
+    fn ink_take_body<'ir>(new: Function<'ir>, old: Function<'ir>);
+    fn ink_drop_incompatible_attributes(parameter: Value<'_>);
+}
+
+/// Builds, at the top of the function, a parameter's old value from its new one.
+type Rebuild<'a, 'ir> = &'a dyn Fn(&mut Builder<'_, 'ir>, Value<'ir>) -> Result<Value<'ir>>;
+
+/// One change to a function's parameters. Indices count the parameters as they were.
+#[non_exhaustive]
+pub enum ParameterChange<'a, 'ir> {
+    /// Adds a parameter after the last fixed one. Existing calls pass the given constant.
+    Append(NewParameter<'ir>, Value<'ir>),
+    /// Removes an unused parameter, and its argument from every call.
+    Remove(usize),
+    /// Gives a parameter another type, without the attributes that do not fit it. The closure builds
+    /// the old value from the new one, at the top of the function. Nothing may call the function.
+    Retype(usize, Type<'ir>, Rebuild<'a, 'ir>),
+}
+
+impl<'ir> Editor<'ir> {
+    /// Replaces `function` with one that has other parameters, and returns it. The old handle is erased.
+    ///
+    /// The function keeps its name, place, body, attributes and debug information, and its calls follow.
+    /// One whose address is taken is refused, as calls through the pointer could not.
+    pub fn change_signature(
+        &mut self,
+        function: Function<'ir>,
+        changes: &[ParameterChange<'_, 'ir>],
+    ) -> Result<Function<'ir>> {
+        self.require_module_pass(|| format!("change the signature of `{}`", function.name()))?;
+        self.require_changeable(function, changes)?;
+        let old: Vec<_> = function.parameters().collect();
+        let mut slots: Vec<_> = old.iter().enumerate().map(|(index, it)| Some((it.ty(), Some(index)))).collect();
+        let (mut appended, mut passed) = (Vec::new(), Vec::new());
+        for change in changes {
+            match change {
+                ParameterChange::Remove(index) => slots[*index] = None,
+                ParameterChange::Retype(index, ty, _) => slots[*index] = Some((*ty, Some(*index))),
+                ParameterChange::Append(parameter, value) => {
+                    slots.push(Some((parameter.ty, None)));
+                    appended.push(parameter.clone());
+                    passed.push((*value, None));
+                }
+            }
+        }
+        let parameters: Vec<_> = slots.iter().flatten().copied().collect();
+        let new = self.create_like(function, b"", &parameters);
+        // SAFETY: the new function is empty; the old one's parameters are replaced just below.
+        unsafe { ink_take_body(new, function) };
+        self.add_parameter_attributes(new, &appended)?;
+        let mut rebuilds = Vec::new();
+        for (parameter, &(_, source)) in new.parameters().zip(&parameters) {
+            let Some(index) = source else { continue };
+            self.rename(parameter, old[index].name_bytes())?;
+            let rebuild = changes.iter().find_map(|change| match change {
+                ParameterChange::Retype(at, _, rebuild) if *at == index => Some(rebuild),
+                _ => None,
+            });
+            rebuilds.push((old[index], parameter, rebuild));
+        }
+        // Builders go in at the very top, so the last one built comes first.
+        for (was, parameter, rebuild) in rebuilds.into_iter().rev() {
+            let value = match rebuild {
+                Some(rebuild) => rebuild(&mut self.at_entry(new)?, parameter)?,
+                None => parameter,
+            };
+            self.require_usable(value, new)?;
+            crate::edit::require_type(value, was.ty())?;
+            // SAFETY: `parameter` is an argument, and `value` has the type of what it replaces.
+            unsafe {
+                ink_drop_incompatible_attributes(parameter);
+                LLVMReplaceAllUsesWith(was.raw(), value.raw());
+            }
+        }
+        for call in function.call_sites() {
+            let is_kept =
+                |&(_, index): &(Value<'ir>, Option<usize>)| index.is_some_and(|i| i >= old.len() || slots[i].is_some());
+            let mut arguments: Vec<_> = call.arguments().zip((0..).map(Some)).filter(is_kept).collect();
+            let kept = parameters.len() - passed.len();
+            arguments.splice(kept..kept, passed.iter().copied());
+            let call = self.recreate_call(call, new.into(), &arguments, parameters.len())?;
+            for (parameter, index) in appended.iter().zip(kept..) {
+                let add = |&attribute| self.add_attribute(call.attributes(), Slot::Parameter(index), attribute);
+                parameter.attributes.iter().try_for_each(add)?;
+            }
+        }
+        // SAFETY: both are pointers of one address space. What is left is lists, aliases and metadata.
+        unsafe { LLVMReplaceAllUsesWith(function.raw(), new.raw()) };
+        self.bury_global(*function);
+        Describer::new(self.module()).describe_parameters(new, &appended)?;
+        Ok(new)
+    }
+
+    fn require_changeable(&self, function: Function<'ir>, changes: &[ParameterChange<'_, 'ir>]) -> Result<()> {
+        const ACTION: &str = "change the signature of";
+        self.require_reshapable(function, ACTION)?;
+        let fail = |reason: &str| refuse(format!("{ACTION} `{}`", function.name()), reason);
+        if function.is_address_taken() {
+            return fail("its address is taken");
+        }
+        if function.call_sites().any(|call| call.signature() != function.signature()) {
+            return fail("it is called with another type");
+        }
+        if function.call_sites().chain(function.calls()).any(|call| call.tail() == Tail::Must) {
+            return fail("a `musttail` call needs it as it is");
+        }
+        for change in changes {
+            let parameter = |index: usize| function.parameters().nth(index);
+            match *change {
+                ParameterChange::Remove(index) | ParameterChange::Retype(index, ..) if parameter(index).is_none() => {
+                    return fail(&format!("it has no parameter {index}"));
+                }
+                ParameterChange::Remove(index) => {
+                    parameter(index).into_iter().try_for_each(crate::edit::require_unused)?
+                }
+                ParameterChange::Retype(..) if function.call_sites().len() > 0 => {
+                    return fail("its callers would still pass the old type; move them to a clone first");
+                }
+                ParameterChange::Retype(_, ty, _) => drop(ty.require_sized()?),
+                ParameterChange::Append(_, value) if !value.is_constant() => {
+                    return Err(EditError::NotConstant { value: value.describe() });
+                }
+                ParameterChange::Append(ref parameter, value) => crate::edit::require_type(value, parameter.ty)?,
+            }
+        }
+        Ok(())
+    }
+}

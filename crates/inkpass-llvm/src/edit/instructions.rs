@@ -1,0 +1,248 @@
+//! Changing instructions that exist.
+
+use std::ptr::NonNull;
+
+use inkwell::llvm_sys::LLVMTailCallKind;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
+
+use super::builder::{require_arguments, require_pointer};
+use super::{Changes, Editor, Graveyard, Result, refuse, require_type, require_unused};
+use crate::ir::{Call, Flags, Instruction, Opcode, Tail, Type, Value};
+
+unsafe extern "C" {
+    fn ink_bury_instruction(graveyard: NonNull<Graveyard>, instruction: Instruction<'_>);
+    fn ink_set_fast_math(instruction: Instruction<'_>, flags: u32);
+    fn ink_move_before<'ir>(instruction: Instruction<'ir>, anchor: Instruction<'ir>);
+    fn ink_recreate_call<'ir>(
+        old: Call<'ir>,
+        signature: Type<'ir>,
+        callee: Value<'ir>,
+        arguments: *const Value<'ir>,
+        sources: *const i32,
+        count: usize,
+    ) -> Call<'ir>;
+}
+
+impl<'ir> Editor<'ir> {
+    /// Takes an unused instruction out of its block, with no checks.
+    pub(super) fn bury(&mut self, instruction: Instruction<'ir>) {
+        self.record_operands(instruction.operands());
+        if instruction.as_call().is_some() {
+            self.record(Changes::CALLS);
+        }
+        // SAFETY: the instruction is live, and the graveyard keeps it so until the pass ends.
+        unsafe { ink_bury_instruction(self.graveyard(), instruction) }
+    }
+
+    fn require_movable(&self, instruction: Instruction<'ir>, action: &str) -> Result<()> {
+        self.require_editable(instruction)?;
+        if instruction.is_terminator() {
+            return refuse(format!("{action} `{instruction}`"), "it ends its block; use `set_terminator`");
+        }
+        if instruction.is_pad() {
+            return refuse(format!("{action} `{instruction}`"), "its block is reached by unwinding, and needs it");
+        }
+        Ok(())
+    }
+
+    /// Erases an instruction whose result is unused. A debug record of it is salvaged where LLVM can.
+    ///
+    /// An `invoke` becomes a jump to its normal destination.
+    pub fn erase(&mut self, instruction: impl Into<Instruction<'ir>>) -> Result<()> {
+        let instruction = instruction.into();
+        if instruction.opcode() == Opcode::Invoke
+            && let Some(normal) = instruction.block().successors().next()
+        {
+            self.require_editable(instruction)?;
+            return self.set_terminator(instruction.block(), super::Terminator::Jump(normal)).map(drop);
+        }
+        self.require_movable(instruction, "erase")?;
+        require_unused(instruction.into())?;
+        self.bury(instruction);
+        Ok(())
+    }
+
+    /// Makes every use of the instruction or parameter `old`, debug records too, a use of `new`.
+    pub fn replace_uses(&mut self, old: impl Into<Value<'ir>>, new: impl Into<Value<'ir>>) -> Result<()> {
+        let (old, new) = (old.into(), new.into());
+        let Some(function) = old.owner().filter(|_| old.as_block().is_none()) else {
+            return refuse(format!("replace `{old:?}`"), "it is no instruction or parameter; use `set_operand`");
+        };
+        self.require_editable(old)?;
+        self.require_usable(new, function)?;
+        require_type(new, old.ty())?;
+        if old == new {
+            return Ok(());
+        }
+        if new.as_instruction().is_some_and(|it| it.opcode() != Opcode::Phi && it.operands().any(|used| used == old)) {
+            return refuse(format!("replace `{old:?}` with `{new:?}`"), "it would use itself; use `set_operand`");
+        }
+        self.record_operands([new]);
+        // SAFETY: both values are live and have one type.
+        unsafe { LLVMReplaceAllUsesWith(old.raw(), new.raw()) };
+        Ok(())
+    }
+
+    /// Replaces the uses of `old` with `new`, and erases it. An unnamed instruction `new` takes its name.
+    pub fn replace(&mut self, old: impl Into<Instruction<'ir>>, new: impl Into<Value<'ir>>) -> Result<()> {
+        let (old, new) = (old.into(), new.into());
+        if old.opcode() != Opcode::Invoke {
+            self.require_movable(old, "replace")?;
+        }
+        if new == *old {
+            return Ok(());
+        }
+        self.replace_uses(old, new)?;
+        let name = old.name_bytes();
+        self.erase(old)?;
+        if !name.is_empty() && new.as_instruction().is_some() && new.name_bytes().is_empty() {
+            self.rename(new, name)?;
+        }
+        Ok(())
+    }
+
+    /// Sets one operand to a value of the same type. Edges change through [`redirect_edge`](Self::redirect_edge).
+    pub fn set_operand(
+        &mut self,
+        user: impl Into<Instruction<'ir>>,
+        index: usize,
+        value: impl Into<Value<'ir>>,
+    ) -> Result<()> {
+        let (user, value) = (user.into(), value.into());
+        self.require_editable(user)?;
+        self.require_usable(value, user.function())?;
+        let Some(old) = user.operand(index).filter(|old| old.as_block().is_none()) else {
+            return refuse(format!("set operand {index} of `{user}`"), "it has no such value operand");
+        };
+        require_type(value, old.ty())?;
+        let indexes_aggregate = user.opcode() == Opcode::GetElementPtr && index > 1;
+        if indexes_aggregate {
+            let mut indices: Vec<_> = user.operands().skip(1).collect();
+            indices[index - 1] = value;
+            super::builder::require_indices(user.element_type().unwrap_or(old.ty()), &indices)?;
+        }
+        self.record_operands([old, value]);
+        // SAFETY: the index is in range and the type stays.
+        unsafe { LLVMSetOperand(user.raw(), index as u32, value.raw()) };
+        Ok(())
+    }
+
+    /// Moves `instruction`, with its debug location, to just before `anchor` in the same function.
+    ///
+    /// In another block it loses metadata and attributes, such as `!noundef`, that held only where it was.
+    pub fn move_before(
+        &mut self,
+        instruction: impl Into<Instruction<'ir>>,
+        anchor: impl Into<Instruction<'ir>>,
+    ) -> Result<()> {
+        let (instruction, anchor) = (instruction.into(), anchor.into());
+        self.require_movable(instruction, "move")?;
+        self.require_usable(anchor.into(), instruction.function())?;
+        if [instruction, anchor].iter().any(|it| it.opcode() == Opcode::Phi || it.is_pad()) {
+            return refuse(format!("move `{instruction}` before `{anchor}`"), "phis and exception pads stay first");
+        }
+        if instruction != anchor {
+            self.record(Changes::INSTRUCTIONS);
+            // SAFETY: both are live and in one function.
+            unsafe { ink_move_before(instruction, anchor) };
+        }
+        Ok(())
+    }
+
+    /// Sets the flags of `instruction`. Those that do not fit its opcode are ignored.
+    pub fn set_flags(&mut self, instruction: impl Into<Instruction<'ir>>, flags: Flags) -> Result<()> {
+        let instruction = instruction.into();
+        self.require_editable(instruction)?;
+        self.record(Changes::INSTRUCTIONS);
+        // SAFETY: each setter is used only on an instruction that has its flag.
+        unsafe {
+            if instruction.takes_fast_math() {
+                ink_set_fast_math(instruction, (flags & Flags::FAST).bits());
+            }
+            for (flag, _, set) in instruction.flag_accessors() {
+                set(instruction.raw(), flags.contains(*flag).into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `instruction` the debug location of `source`, which is in the same function.
+    pub fn copy_location(
+        &mut self,
+        instruction: impl Into<Instruction<'ir>>,
+        source: impl Into<Instruction<'ir>>,
+    ) -> Result<()> {
+        let (instruction, source) = (instruction.into(), source.into());
+        self.require_editable(instruction)?;
+        self.require_usable(source.into(), instruction.function())?;
+        self.record(Changes::INSTRUCTIONS);
+        // SAFETY: the location is null or belongs to this function.
+        unsafe { LLVMInstructionSetDebugLoc(instruction.raw(), source.raw_location()) };
+        Ok(())
+    }
+
+    /// Sets the tail marker of a `call`.
+    pub fn set_tail(&mut self, call: Call<'ir>, tail: Tail) -> Result<()> {
+        self.require_editable(call)?;
+        if call.opcode() != Opcode::Call {
+            return refuse(format!("mark `{call}`"), "only a `call` has a tail marker");
+        }
+        let kind = match tail {
+            Tail::None => LLVMTailCallKind::LLVMTailCallKindNone,
+            Tail::Tail => LLVMTailCallKind::LLVMTailCallKindTail,
+            Tail::Must => LLVMTailCallKind::LLVMTailCallKindMustTail,
+            Tail::Never => LLVMTailCallKind::LLVMTailCallKindNoTail,
+        };
+        self.record(Changes::INSTRUCTIONS);
+        // SAFETY: the instruction is a `call`.
+        unsafe { LLVMSetTailCallKind(call.raw(), kind) };
+        Ok(())
+    }
+
+    /// Replaces `call` with a call of `callee` that passes `extra` after the fixed arguments.
+    ///
+    /// The new call keeps the calling convention, attributes, tail marker, fast-math flags, operand
+    /// bundles, metadata and name. The extra arguments have no attributes.
+    pub fn redirect_call(
+        &mut self,
+        call: Call<'ir>,
+        callee: impl Into<Value<'ir>>,
+        extra: &[Value<'ir>],
+    ) -> Result<Call<'ir>> {
+        let fixed = call.signature().members().len();
+        let mut arguments: Vec<_> = call.arguments().zip((0..).map(Some)).collect();
+        arguments.splice(fixed..fixed, extra.iter().map(|&value| (value, None)));
+        self.recreate_call(call, callee.into(), &arguments, fixed + extra.len())
+    }
+
+    /// Each argument comes with the index of the old one whose attributes it takes.
+    pub(crate) fn recreate_call(
+        &mut self,
+        call: Call<'ir>,
+        callee: Value<'ir>,
+        arguments: &[(Value<'ir>, Option<usize>)],
+        fixed: usize,
+    ) -> Result<Call<'ir>> {
+        self.require_editable(call)?;
+        require_pointer(callee)?;
+        let values: Vec<_> = arguments.iter().map(|&(value, _)| value).collect();
+        let sources: Vec<_> = arguments.iter().map(|(_, source)| source.map_or(-1, |index| index as i32)).collect();
+        values.iter().chain([&callee]).try_for_each(|&value| self.require_usable(value, call.function()))?;
+        let types: Vec<_> = values.iter().take(fixed).map(|value| value.ty()).collect();
+        let signature = call.ty().signature(&types, call.signature().is_variadic());
+        if let Some(function) = callee.as_function().filter(|function| function.signature() != signature) {
+            require_arguments(function.signature(), &values)?;
+            let reason = format!("it is a `{}` and the call needs a `{signature}`", function.signature());
+            return refuse(format!("redirect a call to `{}`", function.name()), reason);
+        }
+        // SAFETY: the signature is made from the arguments, and each source is an old argument or -1.
+        let new = unsafe {
+            let new = ink_recreate_call(call, signature, callee, values.as_ptr(), sources.as_ptr(), values.len());
+            LLVMReplaceAllUsesWith(call.raw(), new.raw());
+            new
+        };
+        self.bury(call.into());
+        Ok(new)
+    }
+}

@@ -1,0 +1,228 @@
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::LLVMAttributeRef;
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMOpaqueAttributeRef};
+
+use super::{Brand, Module, Snapshot, Type, Value};
+use crate::edit::{EditError, Result};
+use crate::ffi::{self, Sink};
+
+unsafe extern "C" {
+    safe fn ink_attribute_class(kind: u32) -> i32;
+    safe fn ink_print_attribute(attribute: Attribute<'_>, to: Sink<'_>);
+}
+
+const PLAIN: i32 = 1;
+const WITH_INTEGER: i32 = 2;
+const WITH_TYPE: i32 = 3;
+
+/// One attribute, such as `nounwind`, `align 4` or `"target-cpu"="sm_80"`. [`Module`] makes them.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Attribute<'ir>(NonNull<LLVMOpaqueAttributeRef>, Brand<'ir>);
+
+/// Where on a function or call an attribute sits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    /// On the function or call as a whole.
+    Function,
+    /// On the result.
+    Result,
+    /// On a parameter or argument, counted from 0.
+    Parameter(usize),
+}
+
+/// The attributes of a function or of a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Attributed<'ir>(pub(crate) Value<'ir>);
+
+bitflags::bitflags! {
+    /// How a kind of memory may be touched.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Access: u64 {
+        /// It may be read.
+        const READ = 1;
+        /// It may be written.
+        const WRITE = 2;
+    }
+}
+
+/// What a `memory(…)` attribute allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory(u64);
+
+impl Memory {
+    /// `memory(none)`.
+    pub const NONE: Self = Self(0);
+    // The shim asserts this encoding.
+    const OTHER_SHIFT: u32 = 6;
+
+    /// The access to memory that pointer arguments lead to.
+    pub fn arguments(self) -> Access {
+        Access::from_bits_truncate(self.0)
+    }
+
+    /// The same, also allowing `access` through pointer arguments.
+    pub fn allow_arguments(self, access: Access) -> Self {
+        Self(self.0 | access.bits())
+    }
+
+    /// The same, also allowing `access` to globals and other ordinary memory.
+    pub fn allow_other(self, access: Access) -> Self {
+        Self(self.0 | access.bits() << Self::OTHER_SHIFT)
+    }
+}
+
+impl Slot {
+    pub(crate) fn index(self) -> u32 {
+        match self {
+            Self::Function => LLVMAttributeFunctionIndex,
+            Self::Result => LLVMAttributeReturnIndex,
+            Self::Parameter(index) => index.min(u16::MAX.into()) as u32 + 1,
+        }
+    }
+}
+
+/// LLVM's number for a built-in attribute, or 0.
+fn kind_named(name: &str) -> u32 {
+    // SAFETY: the name is passed with its length.
+    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
+}
+
+impl<'ir> Attribute<'ir> {
+    fn maybe(raw: LLVMAttributeRef) -> Option<Self> {
+        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
+    }
+
+    pub(crate) fn raw(self) -> LLVMAttributeRef {
+        self.0.as_ptr()
+    }
+
+    /// LLVM's number for a built-in attribute; none for a string attribute.
+    pub(crate) fn kind(self) -> Option<u32> {
+        // SAFETY: every attribute that is no string has a kind.
+        unsafe { (LLVMIsStringAttribute(self.raw()) == 0).then(|| LLVMGetEnumAttributeKind(self.raw())) }
+    }
+
+    /// The key and value of a string attribute.
+    pub fn as_string(self) -> Option<(String, String)> {
+        let read = |getter: unsafe extern "C" fn(_, *mut u32) -> _| {
+            let mut size = 0;
+            // SAFETY: the attribute is a string, and the context keeps its text.
+            String::from_utf8_lossy(unsafe { ffi::bytes(getter(self.raw(), &mut size), size as usize) }).into_owned()
+        };
+        self.kind().is_none().then(|| (read(LLVMGetStringAttributeKind), read(LLVMGetStringAttributeValue)))
+    }
+
+    /// The number in an attribute such as `align 4`.
+    pub fn as_int(self) -> Option<u64> {
+        // SAFETY: the attribute holds an integer.
+        (ink_attribute_class(self.kind()?) == WITH_INTEGER).then(|| unsafe { LLVMGetEnumAttributeValue(self.raw()) })
+    }
+
+    /// The type in an attribute such as `byval(T)`.
+    pub fn as_type(self) -> Option<Type<'ir>> {
+        let has_one = ink_attribute_class(self.kind()?) == WITH_TYPE;
+        // SAFETY: the attribute holds a type.
+        has_one.then(|| unsafe { Type::new(LLVMGetTypeAttributeValue(self.raw())) })
+    }
+}
+
+impl fmt::Display for Attribute<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&ffi::with_text(|to| ink_print_attribute(*self, to)).1)
+    }
+}
+
+impl fmt::Debug for Attribute<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl<'ir> Attributed<'ir> {
+    pub(crate) fn is_call(self) -> bool {
+        self.0.as_instruction().is_some()
+    }
+
+    /// The attribute called `name`: a built-in one if LLVM has that name, otherwise a string attribute.
+    pub fn get(self, slot: Slot, name: &str) -> Option<Attribute<'ir>> {
+        let (holder, index, key, size) = (self.0.raw(), slot.index(), name.as_ptr().cast(), name.len() as u32);
+        // SAFETY: each getter is used on its own kind of holder, and takes any index.
+        Attribute::maybe(unsafe {
+            match (kind_named(name), self.is_call()) {
+                (0, true) => LLVMGetCallSiteStringAttribute(holder, index, key, size),
+                (0, false) => LLVMGetStringAttributeAtIndex(holder, index, key, size),
+                (kind, true) => LLVMGetCallSiteEnumAttribute(holder, index, kind),
+                (kind, false) => LLVMGetEnumAttributeAtIndex(holder, index, kind),
+            }
+        })
+    }
+
+    /// The value of the string attribute `key` on the function or call as a whole.
+    pub fn string(self, key: &str) -> Option<String> {
+        Some(self.get(Slot::Function, key)?.as_string()?.1)
+    }
+
+    /// The `memory(…)` attribute. Without one, any access is allowed.
+    pub fn memory(self) -> Option<Memory> {
+        self.get(Slot::Function, "memory")?.as_int().map(Memory)
+    }
+
+    /// Every attribute in `slot`.
+    pub fn all(self, slot: Slot) -> Snapshot<Attribute<'ir>> {
+        let (count, fill): (unsafe extern "C" fn(_, _) -> _, unsafe extern "C" fn(_, _, _)) = match self.is_call() {
+            true => (LLVMGetCallSiteAttributeCount, LLVMGetCallSiteAttributes),
+            false => (LLVMGetAttributeCountAtIndex, LLVMGetAttributesAtIndex),
+        };
+        // SAFETY: the getters fit the holder, and the list has room for what they write.
+        unsafe {
+            let mut all = vec![std::ptr::null_mut(); count(self.0.raw(), slot.index()) as usize];
+            fill(self.0.raw(), slot.index(), all.as_mut_ptr());
+            super::snapshot(all.into_iter().filter_map(Attribute::maybe))
+        }
+    }
+}
+
+impl<'ir> Module<'ir> {
+    fn built_in(self, name: &str, class: i32, make: impl FnOnce(u32) -> LLVMAttributeRef) -> Result<Attribute<'ir>> {
+        let kind = Some(kind_named(name)).filter(|&kind| ink_attribute_class(kind) == class);
+        kind.map(make).and_then(Attribute::maybe).ok_or_else(|| EditError::UnknownAttribute { name: name.to_owned() })
+    }
+
+    /// A built-in attribute that has no value, such as `nounwind`.
+    pub fn attribute(self, name: &str) -> Result<Attribute<'ir>> {
+        // SAFETY: the kind takes no value.
+        self.built_in(name, PLAIN, |kind| unsafe { LLVMCreateEnumAttribute(self.context(), kind, 0) })
+    }
+
+    /// A built-in attribute with a number, such as `align 4`.
+    pub fn int_attribute(self, name: &str, value: u64) -> Result<Attribute<'ir>> {
+        // SAFETY: the kind takes an integer.
+        self.built_in(name, WITH_INTEGER, |kind| unsafe { LLVMCreateEnumAttribute(self.context(), kind, value) })
+    }
+
+    /// A built-in attribute with a type, such as `byval(T)`.
+    pub fn type_attribute(self, name: &str, ty: Type<'ir>) -> Result<Attribute<'ir>> {
+        // SAFETY: the kind takes a type.
+        self.built_in(name, WITH_TYPE, |kind| unsafe { LLVMCreateTypeAttribute(self.context(), kind, ty.raw()) })
+    }
+
+    /// `memory(…)`.
+    pub fn memory_attribute(self, memory: Memory) -> Result<Attribute<'ir>> {
+        self.int_attribute("memory", memory.0)
+    }
+
+    /// `"key"="value"`.
+    pub fn string_attribute(self, key: &str, value: &str) -> Result<Attribute<'ir>> {
+        let (key_size, value_size) = (key.len() as u32, value.len() as u32);
+        // SAFETY: both strings are passed with their lengths.
+        Attribute::maybe(unsafe {
+            LLVMCreateStringAttribute(self.context(), key.as_ptr().cast(), key_size, value.as_ptr().cast(), value_size)
+        })
+        .ok_or_else(|| EditError::UnknownAttribute { name: key.to_owned() })
+    }
+}

@@ -1,0 +1,150 @@
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use inkwell::llvm_sys::LLVMOpaqueMetadata;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::{LLVMGetMetadataKind, LLVMMetadataKind};
+use inkwell::llvm_sys::prelude::LLVMMetadataRef;
+
+use super::{Brand, Module, Snapshot, Value, snapshot};
+use crate::edit::{EditError, Result};
+use crate::ffi::Str;
+
+unsafe extern "C" {
+    safe fn ink_node_size(node: Node<'_>) -> u32;
+    fn ink_node_operand(node: Node<'_>, index: u32) -> LLVMMetadataRef;
+    fn ink_metadata_class(metadata: LLVMMetadataRef) -> i32;
+    fn ink_metadata_string<'ir>(string: LLVMMetadataRef) -> Str<'ir>;
+    fn ink_metadata_value<'ir>(value: LLVMMetadataRef) -> Value<'ir>;
+    fn ink_scope_file(scope: Node<'_>) -> Str<'_>;
+}
+
+/// A metadata node. [`Module::node`] makes one.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node<'ir>(NonNull<LLVMOpaqueMetadata>, Brand<'ir>);
+
+/// One operand of a [`Node`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metadata<'a, 'ir> {
+    /// `null`.
+    Null,
+    /// `!"text"`.
+    String(&'a [u8]),
+    /// A constant or a global.
+    Value(Value<'ir>),
+    /// Another node.
+    Node(Node<'ir>),
+}
+
+/// A place in the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The file, as the compiler was given it.
+    pub file: String,
+    /// The line, counted from 1; 0 if unknown.
+    pub line: u32,
+    /// The column, counted from 1; 0 if unknown.
+    pub column: u32,
+}
+
+impl Location {
+    /// # Safety
+    /// `scope` is a `DIScope`.
+    pub(crate) unsafe fn new(scope: Node<'_>, line: u32, column: u32) -> Self {
+        // SAFETY: the caller's promise.
+        Self { file: unsafe { ink_scope_file(scope) }.text(), line, column }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        [self.line, self.column].iter().take_while(|&&number| number != 0).try_for_each(|number| write!(f, ":{number}"))
+    }
+}
+
+impl<'ir> Node<'ir> {
+    /// # Safety
+    /// `raw` is null or a node that lives for `'ir`.
+    pub(crate) unsafe fn maybe(raw: LLVMMetadataRef) -> Option<Self> {
+        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
+    }
+
+    /// # Safety
+    /// `raw` is a node that lives for `'ir`.
+    pub(crate) unsafe fn new(raw: LLVMMetadataRef) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { NonNull::new_unchecked(raw) }, PhantomData)
+    }
+
+    pub(crate) fn raw(self) -> LLVMMetadataRef {
+        self.0.as_ptr()
+    }
+
+    pub(crate) fn is_subprogram(self) -> bool {
+        // SAFETY: the node is a function's `!dbg`, whose kinds the C API's enum has.
+        matches!(unsafe { LLVMGetMetadataKind(self.raw()) }, LLVMMetadataKind::LLVMDISubprogramMetadataKind)
+    }
+
+    /// The operands.
+    pub fn operands(self) -> Snapshot<Metadata<'ir, 'ir>> {
+        // SAFETY: every index is in range, and each operand is read as the class that it has.
+        snapshot((0..ink_node_size(self)).map(|index| unsafe {
+            let operand = ink_node_operand(self, index);
+            match NonNull::new(operand).map(|_| ink_metadata_class(operand)) {
+                Some(0) => Metadata::Node(Self::new(operand)),
+                Some(1) => Metadata::String(ink_metadata_string(operand).bytes()),
+                Some(2) => Metadata::Value(ink_metadata_value(operand)),
+                _ => Metadata::Null,
+            }
+        }))
+    }
+}
+
+impl<'ir> Module<'ir> {
+    /// The node `!{…}` with these operands, whose values must be constants.
+    pub fn node<'a>(self, operands: impl IntoIterator<Item = Metadata<'a, 'ir>>) -> Result<Node<'ir>> {
+        let mut raw = Vec::new();
+        for operand in operands {
+            raw.push(match operand {
+                Metadata::Null => std::ptr::null_mut(),
+                Metadata::Node(node) => node.raw(),
+                // SAFETY: the text is passed with its length, and copied.
+                Metadata::String(text) => unsafe {
+                    LLVMMDStringInContext2(self.context(), text.as_ptr().cast(), text.len())
+                },
+                // SAFETY: a constant can be metadata.
+                Metadata::Value(value) if value.is_constant() => unsafe { LLVMValueAsMetadata(value.raw()) },
+                Metadata::Value(value) => return Err(EditError::NotConstant { value: value.describe() }),
+            });
+        }
+        // SAFETY: the operands are null or metadata of this context.
+        Ok(unsafe { Node::new(LLVMMDNodeInContext2(self.context(), raw.as_mut_ptr(), raw.len())) })
+    }
+
+    /// The nodes of the module's `!name`, if it has that list.
+    pub fn named_metadata(self, name: &str) -> Option<Vec<Node<'ir>>> {
+        let terminated = crate::ffi::c_string(name);
+        // SAFETY: the list has room for what LLVM writes, which is nodes wrapped as values.
+        unsafe {
+            NonNull::new(LLVMGetNamedMetadata(self.raw(), name.as_ptr().cast(), name.len()))?;
+            let count = LLVMGetNamedMetadataNumOperands(self.raw(), terminated.as_ptr());
+            let mut wrapped = vec![std::ptr::null_mut(); count as usize];
+            LLVMGetNamedMetadataOperands(self.raw(), terminated.as_ptr(), wrapped.as_mut_ptr());
+            wrapped.into_iter().map(|node| self.unwrap_node(node)).collect()
+        }
+    }
+
+    /// # Safety
+    /// `wrapped` is a node wrapped as a value.
+    unsafe fn unwrap_node(self, wrapped: inkwell::llvm_sys::prelude::LLVMValueRef) -> Option<Node<'ir>> {
+        // SAFETY: the caller's promise. LLVM wraps a node that holds one constant as that constant.
+        unsafe {
+            let mut inner = LLVMValueAsMetadata(wrapped);
+            let is_node = ink_metadata_class(inner) == 0;
+            Node::maybe(if is_node { inner } else { LLVMMDNodeInContext2(self.context(), &mut inner, 1) })
+        }
+    }
+}

@@ -1,0 +1,186 @@
+use std::ffi::CStr;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use inkwell::llvm_sys::LLVMModule;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
+use inkwell::llvm_sys::target::{LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout};
+
+use super::{Brand, Function, Global, Snapshot, Type, Value, snapshot};
+use crate::ffi;
+
+unsafe extern "C" {
+    safe fn ink_structural_hash(module: Option<Module<'_>>, function: Option<Function<'_>>) -> u64;
+}
+
+/// A module, and the source of types, attributes and metadata for it.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Module<'ir>(NonNull<LLVMModule>, Brand<'ir>);
+
+impl Module<'_> {
+    /// Looks at an inkwell module outside any pipeline. `read` must not change it through inkwell.
+    pub fn view<T>(module: &inkwell::module::Module<'_>, read: impl for<'ir> FnOnce(Module<'ir>) -> T) -> T {
+        // SAFETY: the module outlives the call, and no handle can leave `read`.
+        read(unsafe { Module::of(module) })
+    }
+}
+
+impl<'ir> Module<'ir> {
+    /// # Safety
+    /// `module` lives for `'ir`.
+    pub(crate) unsafe fn of(module: &inkwell::module::Module<'_>) -> Self {
+        // SAFETY: an inkwell module is never null.
+        Self(unsafe { NonNull::new_unchecked(module.as_mut_ptr()) }, PhantomData)
+    }
+
+    /// # Safety
+    /// `raw` is null or lives for `'ir`.
+    pub(crate) unsafe fn maybe(raw: LLVMModuleRef) -> Option<Self> {
+        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
+    }
+
+    pub(crate) fn raw(self) -> LLVMModuleRef {
+        self.0.as_ptr()
+    }
+
+    pub(crate) fn context(self) -> LLVMContextRef {
+        // SAFETY: every module has a context.
+        unsafe { LLVMGetModuleContext(self.raw()) }
+    }
+
+    /// The module's identifier: for one that was read, the input's name.
+    pub fn name(self) -> String {
+        let mut size = 0;
+        // SAFETY: the identifier is copied at once.
+        String::from_utf8_lossy(unsafe { ffi::bytes(LLVMGetModuleIdentifier(self.raw(), &mut size), size) })
+            .into_owned()
+    }
+
+    /// The target triple. Empty if there is none.
+    pub fn triple(self) -> String {
+        // SAFETY: the triple is a C string, and is copied at once.
+        unsafe { CStr::from_ptr(LLVMGetTarget(self.raw())) }.to_string_lossy().into_owned()
+    }
+
+    fn list(
+        self,
+        first: unsafe extern "C" fn(LLVMModuleRef) -> LLVMValueRef,
+        next: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef,
+    ) -> impl Iterator<Item = Global<'ir>> {
+        // SAFETY: callers pass the two accessors of one of the module's lists.
+        unsafe { std::iter::successors(Value::maybe(first(self.raw())), move |at| Value::maybe(next(at.raw()))) }
+            .map(Global)
+    }
+
+    /// Every function, declarations included.
+    pub fn functions(self) -> Snapshot<Function<'ir>> {
+        snapshot(self.list(LLVMGetFirstFunction, LLVMGetNextFunction).map(Function))
+    }
+
+    /// Every function that has a body.
+    pub fn definitions(self) -> Snapshot<Function<'ir>> {
+        snapshot(self.functions().filter(|function| !function.is_declaration()))
+    }
+
+    /// Every global variable.
+    pub fn variables(self) -> Snapshot<Global<'ir>> {
+        snapshot(self.list(LLVMGetFirstGlobal, LLVMGetNextGlobal))
+    }
+
+    /// The function called `name`.
+    pub fn function(self, name: impl AsRef<[u8]>) -> Option<Function<'ir>> {
+        let name = name.as_ref();
+        // SAFETY: the name is passed with its length.
+        let found =
+            unsafe { Value::maybe(LLVMGetNamedFunctionWithLength(self.raw(), name.as_ptr().cast(), name.len())) };
+        found.map(Global).map(Function)
+    }
+
+    /// The function, variable, alias or ifunc called `name`.
+    pub fn global(self, name: impl AsRef<[u8]>) -> Option<Global<'ir>> {
+        let name = name.as_ref();
+        [LLVMGetNamedFunctionWithLength, LLVMGetNamedGlobalWithLength, LLVMGetNamedGlobalAlias, LLVMGetNamedGlobalIFunc]
+            .into_iter()
+            // SAFETY: the name is passed with its length.
+            .find_map(|find| unsafe { Value::maybe(find(self.raw(), name.as_ptr().cast(), name.len())) })
+            .map(Global)
+    }
+
+    /// `void`.
+    pub fn void_type(self) -> Type<'ir> {
+        // SAFETY: the context is live.
+        unsafe { Type::new(LLVMVoidTypeInContext(self.context())) }
+    }
+
+    /// The integer type of this width, which is kept within LLVM's 1 to 2²³ bits.
+    pub fn int_type(self, bits: u32) -> Type<'ir> {
+        // SAFETY: the width is one that LLVM allows.
+        unsafe { Type::new(LLVMIntTypeInContext(self.context(), bits.clamp(1, 1 << 23))) }
+    }
+
+    /// `float`.
+    pub fn f32_type(self) -> Type<'ir> {
+        // SAFETY: the context is live.
+        unsafe { Type::new(LLVMFloatTypeInContext(self.context())) }
+    }
+
+    /// `double`.
+    pub fn f64_type(self) -> Type<'ir> {
+        // SAFETY: the context is live.
+        unsafe { Type::new(LLVMDoubleTypeInContext(self.context())) }
+    }
+
+    /// `ptr addrspace(N)`.
+    pub fn pointer_type(self, address_space: u32) -> Type<'ir> {
+        // SAFETY: LLVM has 24 bits for an address space.
+        unsafe { Type::new(LLVMPointerTypeInContext(self.context(), address_space & 0xff_ffff)) }
+    }
+
+    /// The bytes that a value of type `ty` takes in memory, padding included, if that is fixed.
+    pub fn size_of(self, ty: Type<'ir>) -> Option<u64> {
+        // SAFETY: the type has a fixed size.
+        has_fixed_size(ty).then(|| unsafe { LLVMABISizeOfType(LLVMGetModuleDataLayout(self.raw()), ty.raw()) })
+    }
+
+    /// The alignment in bytes that the data layout gives `ty`.
+    pub fn alignment_of(self, ty: Type<'ir>) -> Option<u32> {
+        // SAFETY: the type is sized.
+        ty.is_sized().then(|| unsafe { LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(self.raw()), ty.raw()) })
+    }
+
+    /// A hash of the module's code that ignores names and metadata.
+    pub fn structural_hash(self) -> u64 {
+        ink_structural_hash(Some(self), None)
+    }
+}
+
+/// LLVM ends the process when asked for the fixed size of anything that holds a scalable vector.
+fn has_fixed_size(ty: Type<'_>) -> bool {
+    let mut pending = vec![ty];
+    while let Some(part) = pending.pop() {
+        let is_scalable = part.raw_kind() == inkwell::llvm_sys::LLVMTypeKind::LLVMScalableVectorTypeKind;
+        if !part.is_sized() || is_scalable || part.kind() == super::TypeKind::Other {
+            return false;
+        }
+        pending.extend(part.element().into_iter().chain(part.members()));
+    }
+    true
+}
+
+impl Function<'_> {
+    /// A hash of the function's code that ignores names and metadata.
+    pub fn structural_hash(self) -> u64 {
+        ink_structural_hash(None, Some(self))
+    }
+}
+
+/// The module as LLVM prints it.
+impl fmt::Display for Module<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: any module prints, into a string that is ours to free.
+        f.write_str(&unsafe { ffi::take_message(LLVMPrintModuleToString(self.raw())) })
+    }
+}

@@ -1,0 +1,216 @@
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMTypeRef};
+use inkwell::llvm_sys::{LLVMType, LLVMTypeKind};
+
+use super::{Brand, Value};
+use crate::edit::{EditError, Result};
+use crate::ffi;
+
+/// An LLVM type. [`Module`](super::Module) makes the basic ones.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type<'ir>(NonNull<LLVMType>, Brand<'ir>);
+
+/// What sort of type a [`Type`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TypeKind {
+    /// `void`.
+    Void,
+    /// An integer of any width.
+    Integer,
+    /// Any floating-point type.
+    Float,
+    /// A pointer in any address space.
+    Pointer,
+    /// An array.
+    Array,
+    /// A vector, fixed or scalable.
+    Vector,
+    /// A structure.
+    Struct,
+    /// A function's signature.
+    Function,
+    /// A label, token, metadata or target type.
+    Other,
+}
+
+impl<'ir> Type<'ir> {
+    /// # Safety
+    /// `raw` is a type of the context that `'ir` stands for.
+    pub(crate) unsafe fn new(raw: LLVMTypeRef) -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { NonNull::new_unchecked(raw) }, PhantomData)
+    }
+
+    pub(crate) fn raw(self) -> LLVMTypeRef {
+        self.0.as_ptr()
+    }
+
+    pub(crate) fn context(self) -> LLVMContextRef {
+        // SAFETY: every type has a context.
+        unsafe { LLVMGetTypeContext(self.raw()) }
+    }
+
+    pub(crate) fn raw_kind(self) -> LLVMTypeKind {
+        // SAFETY: every type has a kind.
+        unsafe { LLVMGetTypeKind(self.raw()) }
+    }
+
+    /// What sort of type this is.
+    pub fn kind(self) -> TypeKind {
+        use LLVMTypeKind::*;
+        match self.raw_kind() {
+            LLVMVoidTypeKind => TypeKind::Void,
+            LLVMIntegerTypeKind => TypeKind::Integer,
+            LLVMHalfTypeKind | LLVMBFloatTypeKind | LLVMFloatTypeKind | LLVMDoubleTypeKind => TypeKind::Float,
+            LLVMX86_FP80TypeKind | LLVMFP128TypeKind | LLVMPPC_FP128TypeKind => TypeKind::Float,
+            LLVMPointerTypeKind => TypeKind::Pointer,
+            LLVMArrayTypeKind => TypeKind::Array,
+            LLVMVectorTypeKind | LLVMScalableVectorTypeKind => TypeKind::Vector,
+            LLVMStructTypeKind => TypeKind::Struct,
+            LLVMFunctionTypeKind => TypeKind::Function,
+            _ => TypeKind::Other,
+        }
+    }
+
+    /// The width of an integer type.
+    pub fn int_bits(self) -> Option<u32> {
+        // SAFETY: the type is an integer.
+        (self.kind() == TypeKind::Integer).then(|| unsafe { LLVMGetIntTypeWidth(self.raw()) })
+    }
+
+    /// The address space of a pointer type.
+    pub fn address_space(self) -> Option<u32> {
+        // SAFETY: the type is a pointer.
+        (self.kind() == TypeKind::Pointer).then(|| unsafe { LLVMGetPointerAddressSpace(self.raw()) })
+    }
+
+    /// The element of an array or vector type.
+    pub fn element(self) -> Option<Self> {
+        let has_one = matches!(self.kind(), TypeKind::Array | TypeKind::Vector);
+        // SAFETY: the type has an element type.
+        has_one.then(|| unsafe { Self::new(LLVMGetElementType(self.raw())) })
+    }
+
+    /// The element of a vector type, and any other type itself.
+    pub fn scalar(self) -> Self {
+        self.element().filter(|_| self.kind() == TypeKind::Vector).unwrap_or(self)
+    }
+
+    /// What a function type returns.
+    pub fn result(self) -> Option<Self> {
+        // SAFETY: the type is a function's.
+        (self.kind() == TypeKind::Function).then(|| unsafe { Self::new(LLVMGetReturnType(self.raw())) })
+    }
+
+    /// The fixed parameters of a function type, or the fields of a structure. Empty for other types.
+    pub fn members(self) -> Vec<Self> {
+        // SAFETY: each getter is used on its own kind of type, with room for what it writes.
+        unsafe {
+            let mut members;
+            match self.kind() {
+                TypeKind::Function => {
+                    members = vec![self; LLVMCountParamTypes(self.raw()) as usize];
+                    LLVMGetParamTypes(self.raw(), members.as_mut_ptr().cast());
+                }
+                TypeKind::Struct => {
+                    members = vec![self; LLVMCountStructElementTypes(self.raw()) as usize];
+                    LLVMGetStructElementTypes(self.raw(), members.as_mut_ptr().cast());
+                }
+                _ => members = Vec::new(),
+            }
+            members
+        }
+    }
+
+    /// Whether this is a function type that ends in `...`.
+    pub fn is_variadic(self) -> bool {
+        // SAFETY: the type is a function's.
+        self.kind() == TypeKind::Function && unsafe { LLVMIsFunctionVarArg(self.raw()) } != 0
+    }
+
+    /// Whether values of this type have a size in memory.
+    pub fn is_sized(self) -> bool {
+        // SAFETY: any type may be asked.
+        unsafe { LLVMTypeIsSized(self.raw()) != 0 }
+    }
+
+    pub(crate) fn require(self, holds: bool, wanted: &'static str) -> Result<Self> {
+        if holds { Ok(self) } else { Err(EditError::WrongKindOfType { found: self.to_string(), wanted }) }
+    }
+
+    pub(crate) fn require_sized(self) -> Result<Self> {
+        self.require(self.is_sized(), "a type with a size")
+    }
+
+    /// The type of an array of `length` of these.
+    pub fn array(self, length: u64) -> Result<Self> {
+        // SAFETY: a sized type is a valid element.
+        Ok(unsafe { Self::new(LLVMArrayType2(self.require_sized()?.raw(), length)) })
+    }
+
+    /// The type of a function that returns this type.
+    pub fn function(self, parameters: &[Self]) -> Self {
+        self.signature(parameters, false)
+    }
+
+    /// The type of a function that returns this type and ends in `...`.
+    pub fn variadic_function(self, parameters: &[Self]) -> Self {
+        self.signature(parameters, true)
+    }
+
+    pub(crate) fn signature(self, parameters: &[Self], variadic: bool) -> Self {
+        let (list, count) = (parameters.as_ptr().cast_mut().cast(), parameters.len() as u32);
+        // SAFETY: a `Type` is a transparent pointer. The verifier rejects parameter types that make no sense.
+        unsafe { Self::new(LLVMFunctionType(self.raw(), list, count, variadic.into())) }
+    }
+
+    /// An integer constant of this type: `value`, wrapped or sign-extended to fit.
+    pub fn int(self, value: i64) -> Result<Value<'ir>> {
+        self.require(self.kind() == TypeKind::Integer, "an integer type")?;
+        let extension = if value < 0 { u64::MAX } else { 0 };
+        let mut words = vec![extension; self.int_bits().unwrap_or(1).div_ceil(64) as usize];
+        words[0] = value as u64;
+        // SAFETY: the type is an integer, and LLVM drops the bits beyond its width.
+        Ok(unsafe { Value::new(LLVMConstIntOfArbitraryPrecision(self.raw(), words.len() as u32, words.as_ptr())) })
+    }
+
+    /// A floating-point constant of this type.
+    pub fn float(self, value: f64) -> Result<Value<'ir>> {
+        self.require(self.kind() == TypeKind::Float, "a floating-point type")?;
+        // SAFETY: the type is floating-point.
+        Ok(unsafe { Value::new(LLVMConstReal(self.raw(), value)) })
+    }
+
+    /// The constant of this type whose bits are all zero.
+    pub fn zero(self) -> Result<Value<'ir>> {
+        self.require(self.is_sized() && self.kind() != TypeKind::Other, "a type that has a zero")?;
+        // SAFETY: every sized type but a target's has one.
+        Ok(unsafe { Value::new(LLVMConstNull(self.raw())) })
+    }
+
+    /// `poison` of this type.
+    pub fn poison(self) -> Value<'ir> {
+        // SAFETY: LLVM makes one for any type.
+        unsafe { Value::new(LLVMGetPoison(self.raw())) }
+    }
+}
+
+/// The type as LLVM prints it.
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: any type prints, into a string that is ours to free.
+        f.write_str(&unsafe { ffi::take_message(LLVMPrintTypeToString(self.raw())) })
+    }
+}
+
+impl fmt::Debug for Type<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,33 @@
+//! What inkwell lacks: views of any valid IR, a checked editor, cloning with debug information,
+//! and the bridge into LLVM's pass manager.
+//!
+//! Use it through the `inkpass` crate, which re-exports [`ir`], [`edit`] and [`analysis`]. The
+//! other modules serve inkpass's own crates and are no promise to anyone else.
+
+#![allow(unsafe_code)]
+
+pub mod analysis;
+#[doc(hidden)]
+pub mod bridge;
+mod cloning;
+pub mod edit;
+mod ffi;
+pub mod ir;
+#[doc(hidden)]
+pub mod messages;
+#[doc(hidden)]
+pub mod modules;
+#[doc(hidden)]
+pub mod options;
+#[doc(hidden)]
+pub mod process;
+#[doc(hidden)]
+pub mod target;
+
+pub use inkwell;
+
+/// The version of the LLVM that is linked in, such as `22.1.8`.
+pub fn llvm_version() -> String {
+    let (major, minor, patch) = inkwell::support::get_llvm_version();
+    format!("{major}.{minor}.{patch}")
+}

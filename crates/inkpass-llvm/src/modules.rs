@@ -1,0 +1,148 @@
+//! Reading, verifying, linking and writing whole modules.
+
+use std::io::{self, Write};
+
+use inkwell::context::Context;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
+use inkwell::module::Module as OwnedModule;
+
+use crate::ffi::{self, Sink, Str};
+use crate::ir::{Function, Module};
+use crate::messages::{self, Message};
+
+#[repr(C)]
+struct RawFailure<'a> {
+    text: Sink<'a>,
+    source_line: Sink<'a>,
+    line: i32,
+    column: i32,
+}
+
+unsafe extern "C" {
+    safe fn ink_identify(bytes: Str<'_>) -> Format;
+    safe fn ink_bitcode_producer(bytes: Str<'_>, to: Sink<'_>);
+    safe fn ink_verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, to: Sink<'_>) -> i32;
+    safe fn ink_write_text(module: Module<'_>, use_list_order: bool, to: Sink<'_>);
+    safe fn ink_write_bitcode(module: Module<'_>, use_list_order: bool, to: Sink<'_>);
+    fn ink_link(into: LLVMModuleRef, from: LLVMModuleRef, only_needed: bool) -> bool;
+    fn ink_parse(
+        context: LLVMContextRef,
+        bytes: Str<'_>,
+        name: Str<'_>,
+        triple: Str<'_>,
+        layout: Str<'_>,
+        failure: &mut RawFailure<'_>,
+    ) -> LLVMModuleRef;
+}
+
+/// What a file is, by its first bytes.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Unknown,
+    Bitcode,
+    SpirV,
+    FatBinary,
+    Archive,
+    MachineCode,
+}
+
+pub fn identify(bytes: &[u8]) -> Format {
+    ink_identify(Str::new(bytes))
+}
+
+/// What wrote some bitcode, such as `LLVM22.1.8`. Empty if it does not say.
+pub fn bitcode_producer(bytes: &[u8]) -> String {
+    ffi::with_text(|to| ink_bitcode_producer(Str::new(bytes), to)).1
+}
+
+#[derive(Debug)]
+pub struct ParseFailure {
+    pub text: String,
+    /// For text: the line, the byte in it counted from 0, and the line's bytes.
+    pub place: Option<(u32, usize, Vec<u8>)>,
+}
+
+/// Reads text or bitcode, without verifying. An empty `triple` or `layout` keeps the module's.
+pub fn parse<'c>(
+    context: &'c Context,
+    bytes: &[u8],
+    name: &[u8],
+    (triple, layout): (&str, &str),
+) -> (Result<OwnedModule<'c>, ParseFailure>, Vec<Message>) {
+    let terminated;
+    let source = if identify(bytes) == Format::Bitcode {
+        bytes
+    } else {
+        // The lexer reads one byte past the end, and wants a NUL there.
+        terminated = [bytes, b"\0"].concat();
+        &terminated[..bytes.len()]
+    };
+    let (mut text, mut source_line) = (Vec::new(), Vec::new());
+    let mut failure =
+        RawFailure { text: Sink::new(&mut text), source_line: Sink::new(&mut source_line), line: 0, column: 0 };
+    // SAFETY: text ends in a NUL, and the module keeps no pointer into the source.
+    let (raw, messages) = messages::collect(context.raw(), || unsafe {
+        ink_parse(context.raw(), Str::new(source), Str::new(name), Str::new(triple), Str::new(layout), &mut failure)
+    });
+    if !raw.is_null() {
+        // SAFETY: the module is new and belongs to `context`.
+        return (Ok(unsafe { OwnedModule::new(raw) }), messages);
+    }
+    let (line, column) = (failure.line, failure.column);
+    let place = (line > 0).then(|| (line as u32, column.max(0) as usize, source_line));
+    (Err(ParseFailure { text: String::from_utf8_lossy(&text).into_owned(), place }), messages)
+}
+
+/// What the verifier found.
+#[derive(Debug)]
+pub struct Broken {
+    pub only_debug_info: bool,
+    pub report: String,
+}
+
+/// Verifies `function`, or with `None` the whole module.
+pub fn verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>) -> Result<(), Broken> {
+    match ffi::with_text(|to| ink_verify(module, function, to)) {
+        (0, _) => Ok(()),
+        (verdict, report) => Err(Broken { only_debug_info: verdict == 2, report }),
+    }
+}
+
+/// Links `from` into `into`. Returns whether that worked, or `None` if their contexts differ.
+pub fn link<'c>(into: &OwnedModule<'c>, from: OwnedModule<'c>, only_needed: bool) -> Option<(bool, Vec<Message>)> {
+    let context = into.get_context().raw();
+    if context != from.get_context().raw() {
+        return None;
+    }
+    // The linker frees the module; inkwell's wrapper holds nothing else that needs freeing.
+    let from = std::mem::ManuallyDrop::new(from);
+    // SAFETY: the modules share a context, and `from` is not used again.
+    Some(messages::collect(context, || unsafe { ink_link(into.as_mut_ptr(), from.as_mut_ptr(), only_needed) }))
+}
+
+/// Remembers the first failure of a writer that LLVM cannot be stopped from writing to.
+struct Latch<'a> {
+    to: &'a mut dyn Write,
+    result: io::Result<()>,
+}
+
+impl Write for Latch<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.result.is_ok() {
+            self.result = self.to.write_all(bytes);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.to.flush()
+    }
+}
+
+pub fn write(module: Module<'_>, as_text: bool, use_list_order: bool, to: &mut dyn Write) -> io::Result<()> {
+    let mut latch = Latch { to, result: Ok(()) };
+    let write = if as_text { ink_write_text } else { ink_write_bitcode };
+    write(module, use_list_order, Sink::new(&mut latch));
+    latch.result
+}

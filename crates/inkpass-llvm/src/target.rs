@@ -1,0 +1,80 @@
+//! Back ends and target machines.
+
+use std::ptr::null_mut;
+
+use inkwell::llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
+use inkwell::llvm_sys::target_machine::*;
+use inkwell::module::Module as OwnedModule;
+
+use crate::ffi::{self, Sink, Str};
+use crate::ir::Module;
+use crate::messages::{self, Message};
+
+unsafe extern "C" {
+    safe fn ink_architecture(triple: Str<'_>) -> Str<'static>;
+    safe fn ink_host_triple(to: Sink<'_>);
+    safe fn ink_has_target(triple: Str<'_>) -> bool;
+    safe fn ink_list_cpus(triple: Str<'_>, to: Sink<'_>);
+    safe fn ink_target_machine(triple: Str<'_>, cpu: Str<'_>, features: Str<'_>, level: u32) -> LLVMTargetMachineRef;
+    safe fn ink_set_function_attributes(module: Module<'_>, cpu: Str<'_>, features: Str<'_>);
+}
+
+/// LLVM's name for the architecture of `triple`, if it knows it.
+pub fn architecture(triple: &str) -> Option<String> {
+    Some(ink_architecture(Str::new(triple)).text()).filter(|name| !name.is_empty())
+}
+
+/// A triple for each back end that every build has.
+pub fn built_in_triples() -> [String; 3] {
+    ["nvptx64-nvidia-cuda".to_owned(), "amdgcn-amd-amdhsa".to_owned(), ffi::with_text(|to| ink_host_triple(to)).1]
+}
+
+/// Whether this build has a back end for `triple`, which is then registered with LLVM.
+pub fn has_back_end(triple: &str) -> bool {
+    ink_has_target(Str::new(triple))
+}
+
+pub fn cpus(triple: &str) -> Vec<String> {
+    ffi::with_text(|to| ink_list_cpus(Str::new(triple), to)).1.lines().map(str::to_owned).collect()
+}
+
+/// Gives the functions `"target-cpu"` and `"target-features"` as opt and llc do for `-mcpu` and `-mattr`.
+pub fn set_function_attributes(module: &OwnedModule<'_>, cpu: &str, features: &str) {
+    Module::view(module, |module| ink_set_function_attributes(module, Str::new(cpu), Str::new(features)));
+}
+
+/// A target machine.
+pub struct Machine(LLVMTargetMachineRef);
+
+impl Machine {
+    /// `None` if this build has no back end for `triple`. `level` is llc's `-O`.
+    pub fn new(triple: &str, cpu: &str, features: &str, level: u32) -> Option<Self> {
+        let raw = ink_target_machine(Str::new(triple), Str::new(cpu), Str::new(features), level.min(3));
+        (!raw.is_null()).then(|| Self(raw))
+    }
+
+    pub(crate) fn raw(machine: Option<&Self>) -> LLVMTargetMachineRef {
+        machine.map_or(null_mut(), |machine| machine.0)
+    }
+
+    /// Compiles a valid module, which the back end changes as it goes.
+    pub fn emit(&self, module: &OwnedModule<'_>, object: bool) -> (Result<Vec<u8>, String>, Vec<Message>) {
+        let kind = if object { LLVMCodeGenFileType::LLVMObjectFile } else { LLVMCodeGenFileType::LLVMAssemblyFile };
+        let (mut cause, mut buffer) = (null_mut(), null_mut());
+        // SAFETY: LLVM sets the buffer always and the cause on failure, and both are ours to free.
+        messages::collect(module.get_context().raw(), || unsafe {
+            let failed =
+                LLVMTargetMachineEmitToMemoryBuffer(self.0, module.as_mut_ptr(), kind, &mut cause, &mut buffer);
+            let code = ffi::bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)).to_vec();
+            LLVMDisposeMemoryBuffer(buffer);
+            if failed == 0 { Ok(code) } else { Err(ffi::take_message(cause)) }
+        })
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        // SAFETY: the machine is ours.
+        unsafe { LLVMDisposeTargetMachine(self.0) }
+    }
+}
