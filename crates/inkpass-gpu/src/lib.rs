@@ -1,0 +1,1 @@
+//! GPU targets, and the passes that lower SYCL and OpenCL kernels for them.

@@ -1,0 +1,116 @@
+//! What a running pass is given.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::ops::{Deref, DerefMut};
+
+use inkpass_llvm::messages;
+
+use crate::analysis::{FunctionAnalysis, ModuleAnalysis};
+use crate::edit::Editor;
+use crate::ir::{Call, Function, Instruction, Module, Snapshot};
+use crate::{Diagnostic, RemarkKind};
+
+/// Something that a pass tells the run.
+pub(crate) enum Report {
+    Diagnostic(Box<Diagnostic>),
+    Count(&'static str, u64),
+    Result(Box<dyn Any + Send>),
+}
+
+/// What function and module passes have in common.
+pub struct PassCx<'ir> {
+    pub(crate) editor: Editor<'ir>,
+    pub(crate) name: &'ir str,
+    pub(crate) reports: RefCell<Vec<Report>>,
+}
+
+/// The context of a [`FunctionPass`](crate::FunctionPass). It is also a [`PassCx`].
+pub struct FunctionCx<'ir> {
+    pub(crate) common: PassCx<'ir>,
+    pub(crate) function: Function<'ir>,
+}
+
+/// The context of a [`ModulePass`](crate::ModulePass). It is also a [`PassCx`].
+pub struct ModuleCx<'ir> {
+    pub(crate) common: PassCx<'ir>,
+}
+
+impl<'ir> PassCx<'ir> {
+    /// The module.
+    pub fn module(&self) -> Module<'ir> {
+        self.editor.module()
+    }
+
+    /// The editor. Analysis results that were borrowed before this call cannot be used after it.
+    pub fn edit(&mut self) -> &mut Editor<'ir> {
+        &mut self.editor
+    }
+
+    /// The result of a module analysis, such as [`CallGraph`](crate::analysis::CallGraph).
+    pub fn module_analysis<A: ModuleAnalysis>(&self) -> &A::Result<'ir> {
+        self.editor.analyses().module::<A>()
+    }
+
+    /// The result of a function analysis for any function of the module.
+    pub fn analysis_of<A: FunctionAnalysis>(&self, function: Function<'ir>) -> &A::Result<'ir> {
+        self.editor.analyses().function::<A>(function)
+    }
+
+    /// Reports a diagnostic, such as a [`Diagnostic::warning`]. An error fails the run once the pass ends.
+    pub fn report(&self, diagnostic: Diagnostic) {
+        self.reports.borrow_mut().push(Report::Diagnostic(Box::new(diagnostic)));
+    }
+
+    /// Emits an optimization remark. `text` is called only if remarks were asked for.
+    pub fn remark(&self, kind: RemarkKind, at: impl Into<Instruction<'ir>>, text: impl FnOnce() -> String) {
+        messages::remark(kind, self.name, at.into(), text);
+    }
+
+    /// Adds to this pass's counter called `what`, which `-stats` prints.
+    pub fn count(&self, what: &'static str, amount: usize) {
+        self.reports.borrow_mut().push(Report::Count(what, amount as u64));
+    }
+
+    /// Hands a value to whoever ran the pipeline: see [`Outcome::results`](crate::Outcome::results).
+    pub fn emit(&self, result: impl Any + Send) {
+        self.reports.borrow_mut().push(Report::Result(Box::new(result)));
+    }
+}
+
+impl<'ir> FunctionCx<'ir> {
+    /// The function that the pass runs on.
+    pub fn function(&self) -> Function<'ir> {
+        self.function
+    }
+
+    /// The result of an analysis of this function, such as [`Loops`](crate::analysis::Loops).
+    pub fn analysis<A: FunctionAnalysis>(&self) -> &A::Result<'ir> {
+        self.analysis_of::<A>(self.function)
+    }
+
+    /// This function's calls of the function called `name`, in order.
+    pub fn calls_to(&self, name: &str) -> Snapshot<Call<'ir>> {
+        let Some(callee) = self.module().function(name) else { return Snapshot::default() };
+        Vec::from_iter(self.function.calls().filter(|call| call.callee() == Some(callee))).into_iter()
+    }
+}
+
+macro_rules! is_a_pass_context {
+    ($($name:ident),*) => {$(
+        impl<'ir> Deref for $name<'ir> {
+            type Target = PassCx<'ir>;
+            fn deref(&self) -> &PassCx<'ir> {
+                &self.common
+            }
+        }
+
+        impl<'ir> DerefMut for $name<'ir> {
+            fn deref_mut(&mut self) -> &mut PassCx<'ir> {
+                &mut self.common
+            }
+        }
+    )*};
+}
+
+is_a_pass_context!(FunctionCx, ModuleCx);

@@ -1,0 +1,69 @@
+//! A pass manager for LLVM IR: passes written in Rust run in one pipeline with LLVM's, on an
+//! [`inkwell::module::Module`] of your own.
+//!
+//! ```
+//! use inkpass::{FunctionCx, Registry, Source};
+//!
+//! # fn main() -> inkpass::Result<()> {
+//! let mut registry = Registry::new();
+//! registry.function_pass("no-trace", "Remove calls of trace", |_| {
+//!     Ok(|f: &mut FunctionCx| {
+//!         for call in f.calls_to("trace") {
+//!             f.edit().erase(call)?;
+//!         }
+//!         Ok(())
+//!     })
+//! })?;
+//!
+//! let context = inkpass::inkwell::context::Context::create();
+//! let text = "declare void @trace()\ndefine void @f() {\n call void @trace()\n ret void\n}";
+//! let mut module = Source::bytes("example.ll", text).load(&context)?;
+//! registry.pipeline("function(no-trace),default<O2>")?.run(&mut module)?;
+//! assert!(module.get_function("trace").is_none());
+//! # Ok(()) }
+//! ```
+//!
+//! - A pass is a [`FunctionPass`] or a [`ModulePass`]. It reads through the handles of [`ir`], asks
+//!   for what is in [`analysis`], and changes things through [`edit`].
+//! - A [`Registry`] names passes and turns text, or [`Step`]s, into a [`Pipeline`].
+//! - An [`Observer`] sees every pass that runs, and [`testing`] checks yours.
+
+mod batch;
+mod context;
+mod diagnostic;
+mod error;
+mod observer;
+mod options;
+mod pass;
+mod pipeline;
+mod registry;
+mod run;
+mod source;
+pub mod testing;
+mod verify;
+
+pub use context::{FunctionCx, ModuleCx, PassCx};
+pub use diagnostic::{CallStackLevel, Diagnostic, Severity, Snippet, SourceLine};
+pub use error::{Error, ErrorKind, Result};
+pub use inkpass_llvm::bridge::{ExtensionPoint, Level, Logging};
+pub use inkpass_llvm::messages::RemarkKind;
+pub use inkpass_llvm::{analysis, edit, inkwell, ir, llvm_version};
+pub use observer::{Observer, PassEvent};
+pub use options::Options;
+pub use pass::{FunctionPass, ModulePass};
+pub use pipeline::{MAX_NESTING, OptLevel, Pipeline, Step};
+pub use registry::Registry;
+pub use run::{Outcome, RunOptions};
+pub use source::{MAX_INPUT_BYTES, Source, link};
+pub use verify::verify;
+
+/// What `inkpass-opt` and `inkpass-plugin` need beyond the public API. It is no promise to anyone else.
+#[doc(hidden)]
+pub mod internal {
+    pub use inkpass_llvm as llvm;
+
+    pub use crate::diagnostic::{from_message, nearest};
+    pub use crate::run::{attach_plugin, catch_panic, missing_back_end};
+    pub use crate::source::{Overrides, parse_unverified};
+    pub use crate::verify::{Stage, verify_stage};
+}

@@ -1,0 +1,132 @@
+//! Names for passes and pipelines.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::pass::AnyPass;
+use crate::pipeline::{self, catalog};
+use crate::{Error, ErrorKind, FunctionPass, Level, ModulePass, Options, Pipeline, Result, Step};
+
+type Factory = Arc<dyn Fn(&mut Options<'_>) -> Result<AnyPass> + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) enum Definition {
+    Pass(Level, Factory),
+    Pipeline(String),
+}
+
+/// The Rust passes and named pipelines that a pipeline may use. LLVM's own passes are always there.
+#[derive(Clone, Default)]
+pub struct Registry {
+    entries: IndexMap<String, (String, Definition)>,
+}
+
+impl Registry {
+    /// A registry with LLVM's passes only.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Registers a function pass. `make` is called for each use of the name, with its options.
+    ///
+    /// A name that is taken, here or by LLVM, is refused.
+    pub fn function_pass<P: FunctionPass>(
+        &mut self,
+        name: &str,
+        help: &str,
+        make: impl Fn(&mut Options<'_>) -> Result<P> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let factory = Arc::new(move |options: &mut Options<'_>| Ok(AnyPass::Function(Arc::new(make(options)?))));
+        self.define(name, help, Definition::Pass(Level::Function, factory))
+    }
+
+    /// Registers a module pass, as [`function_pass`](Self::function_pass) does a function pass.
+    pub fn module_pass<P: ModulePass>(
+        &mut self,
+        name: &str,
+        help: &str,
+        make: impl Fn(&mut Options<'_>) -> Result<P> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let factory = Arc::new(move |options: &mut Options<'_>| Ok(AnyPass::Module(Arc::new(make(options)?))));
+        self.define(name, help, Definition::Pass(Level::Module, factory))
+    }
+
+    /// Registers `name` as short for `pipeline`, whose passes must be known already.
+    pub fn named_pipeline(&mut self, name: &str, help: &str, pipeline: &str) -> Result<()> {
+        self.pipeline(pipeline)?;
+        self.define(name, help, Definition::Pipeline(pipeline.to_owned()))
+    }
+
+    pub(crate) fn add_instance(&mut self, name: &str, pass: AnyPass) -> Result<()> {
+        let level = if matches!(pass, AnyPass::Module(_)) { Level::Module } else { Level::Function };
+        self.define(name, "", Definition::Pass(level, Arc::new(move |_: &mut Options<'_>| Ok(pass.clone()))))
+    }
+
+    fn define(&mut self, name: &str, help: &str, definition: Definition) -> Result<()> {
+        let refuse =
+            |reason: &str| Err(Error::of_kind(ErrorKind::Usage, format!("cannot register `{name}`: {reason}")));
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)) {
+            return refuse("a name is made of ASCII letters, digits, `-`, `_` and `.`");
+        }
+        if self.entries.contains_key(name) {
+            return refuse("the name is registered already");
+        }
+        if catalog::names().any(|taken| taken == name) {
+            return refuse("LLVM has a pass or group of that name");
+        }
+        self.entries.insert(name.to_owned(), (help.to_owned(), definition));
+        Ok(())
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&Definition> {
+        self.entries.get(name).map(|(_, definition)| definition)
+    }
+
+    /// The names of the registered passes and pipelines, in the order of registration.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    /// Parses and checks a pipeline in the syntax of opt's `-passes`.
+    pub fn pipeline(&self, text: &str) -> Result<Pipeline> {
+        Pipeline::parse(self.clone(), text)
+    }
+
+    /// Checks a pipeline that was built in code.
+    pub fn build(&self, steps: impl IntoIterator<Item = Step>) -> Result<Pipeline> {
+        let mut registry = self.clone();
+        let text = pipeline::flatten(steps, &mut registry)?;
+        Pipeline::parse(registry, &text)
+    }
+
+    /// The text of `-print-passes`: the registered passes with their options, then LLVM's.
+    pub fn describe(&self) -> String {
+        let mut text = String::new();
+        let sections =
+            [("module passes", Some(Level::Module)), ("function passes", Some(Level::Function)), ("pipelines", None)];
+        for (title, wanted) in sections {
+            let mut heading = Some(format!("inkpass {title}:\n"));
+            for (name, (help, definition)) in &self.entries {
+                let (level, lines) = match definition {
+                    Definition::Pipeline(body) => (None, vec![body.clone()]),
+                    Definition::Pass(level, make) => {
+                        let mut options = Options::parse("", name, 0..0);
+                        // Only what it asks for matters here, not whether it likes its defaults.
+                        drop(make(&mut options));
+                        (
+                            Some(*level),
+                            options.declared.iter().map(|it| format!("<{}>  {}", it.usage, it.help)).collect(),
+                        )
+                    }
+                };
+                if level == wanted {
+                    let _ = writeln!(text, "{}  {name}  {help}", heading.take().unwrap_or_default());
+                    lines.iter().for_each(|line| text += &format!("      {line}\n"));
+                }
+            }
+        }
+        text + catalog::listing()
+    }
+}

@@ -1,0 +1,189 @@
+//! All that happens round a pass: LLVM's managers drive, and call this for each one.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+
+use inkpass_llvm::bridge::{self, Resolved, Stack};
+use inkpass_llvm::edit::Changes;
+use inkpass_llvm::messages::Message;
+use tracing::span::EnteredSpan;
+
+use super::panic::{backtrace_if_wanted, catch_panic, panic_error};
+use super::{Outcome, RunOptions};
+use crate::context::Report;
+use crate::diagnostic::from_message;
+use crate::edit::Editor;
+use crate::ir::Function;
+use crate::pass::AnyPass;
+use crate::pipeline::lower::{Entry, Table};
+use crate::verify::{Stage, verify_stage};
+use crate::{Diagnostic, Error, FunctionCx, Level, ModuleCx, Observer, PassCx, PassEvent, Severity};
+
+pub(super) struct Host<'a, 'o> {
+    pub(super) table: RefCell<Table>,
+    pub(super) outcome: RefCell<Outcome>,
+    verify_each: bool,
+    observers: RefCell<&'a mut [&'o mut dyn Observer]>,
+    spans: RefCell<Vec<(usize, EnteredSpan)>>,
+    halted: Cell<bool>,
+    /// What the Rust pass that has just run changed.
+    changes: Cell<Changes>,
+}
+
+impl<'a, 'o> Host<'a, 'o> {
+    pub(super) fn new(table: Table, options: &RunOptions, observers: &'a mut [&'o mut dyn Observer]) -> Self {
+        let (outcome, spans, halted, changes) = Default::default();
+        Self {
+            table: table.into(),
+            verify_each: options.verify_each,
+            observers: observers.into(),
+            outcome,
+            spans,
+            halted,
+            changes,
+        }
+    }
+
+    /// Adds where we are to what `diagnostic` says itself, and passes it on.
+    pub(super) fn report(&self, mut diagnostic: Diagnostic, stack: Stack<'_>) {
+        if let ([function], None) = (stack.functions, &diagnostic.function) {
+            let own_line = diagnostic.source.take();
+            diagnostic = diagnostic.at(*function);
+            diagnostic.source = own_line.or(diagnostic.source);
+        }
+        if !stack.frames.is_empty() {
+            diagnostic.passes = stack.frames.iter().map(|frame| frame.name.to_owned()).collect();
+        }
+        diagnostic.input = diagnostic.input.or_else(|| Some(stack.module?.name()));
+        if diagnostic.severity == Severity::Error {
+            self.halted.set(true);
+            diagnostic.backtrace = diagnostic.backtrace.or_else(backtrace_if_wanted);
+        }
+        // Stored first, so that an observer that panics loses nothing.
+        self.outcome.borrow_mut().diagnostics.push(diagnostic.clone());
+        if let Ok(mut observers) = self.observers.try_borrow_mut() {
+            observers.iter_mut().for_each(|observer| observer.diagnostic(&diagnostic));
+        }
+    }
+
+    fn fail(&self, error: Error, stack: Stack<'_>) {
+        error.into_diagnostics().for_each(|diagnostic| self.report(diagnostic, stack));
+    }
+
+    fn notify(&self, stack: Stack<'_>, tell: impl Fn(&mut dyn Observer, &PassEvent<'_>)) {
+        if let (Some(&frame), Some(module)) = (stack.frames.last(), stack.module) {
+            let event = PassEvent { frame, stack, module };
+            self.observers.borrow_mut().iter_mut().for_each(|observer| tell(*observer, &event));
+        }
+    }
+
+    fn verify_after(&self, stack: Stack<'_>, changed: bool) -> crate::Result<()> {
+        let (Some(frame), Some(module)) = (stack.frames.last(), stack.module) else { return Ok(()) };
+        let stage = Stage::After(frame.name);
+        // Verifying a function misses what it shares with others, but the module after each function is quadratic.
+        let reaches_further = frame.id.is_some() && self.changes.get().contains(Changes::ANNOTATIONS);
+        if frame.level == Level::Module || reaches_further {
+            return verify_stage(module, None, stage);
+        }
+        let suspects = stack.functions.iter().filter(|_| changed && !frame.is_group);
+        suspects.into_iter().try_for_each(|&function| verify_stage(module, Some(function), stage))
+    }
+}
+
+impl bridge::Host for Host<'_, '_> {
+    fn resolve(&self, element: &str, level: Level) -> Option<Resolved> {
+        match self.table.borrow().find(element)? {
+            (id, Entry::Pass { name, text, pass })
+                if matches!(pass, AnyPass::Module(_)) == (level == Level::Module) =>
+            {
+                Some(Resolved::Pass { id, name: name.clone(), text: text.clone(), required: pass.is_required() })
+            }
+            (_, Entry::Fixpoint { rounds, body, level: own }) if *own == level => {
+                Some(Resolved::Fixpoint { rounds: *rounds, body: body.clone() })
+            }
+            _ => None,
+        }
+    }
+
+    fn run_pass<'ir>(
+        &self,
+        id: usize,
+        editor: Editor<'ir>,
+        function: Option<Function<'ir>>,
+        stack: Stack<'ir>,
+    ) -> Changes {
+        self.changes.set(Changes::empty());
+        let table = self.table.borrow();
+        // LLVM runs a required pass even after an error.
+        let Some(Entry::Pass { name, pass, .. }) = table.entries.get(id).filter(|_| !self.halted.get()) else {
+            return Changes::empty();
+        };
+        let common =
+            PassCx { editor, name: stack.frames.last().map_or("", |frame| frame.name), reports: RefCell::default() };
+        let (result, common) = match (pass, function) {
+            (AnyPass::Function(pass), Some(function)) => {
+                let mut cx = FunctionCx { common, function };
+                (catch_panic(|| pass.run(&mut cx)), cx.common)
+            }
+            (AnyPass::Module(pass), _) => {
+                let mut cx = ModuleCx { common };
+                (catch_panic(|| pass.run(&mut cx)), cx.common)
+            }
+            (AnyPass::Function(_), None) => (Ok(()), common),
+        };
+        for report in common.reports.into_inner() {
+            match report {
+                Report::Diagnostic(diagnostic) => self.report(*diagnostic, stack),
+                Report::Count(what, amount) => self.outcome.borrow_mut().count(name, what, amount),
+                Report::Result(result) => self.outcome.borrow_mut().results.push(result),
+            }
+        }
+        if let Err(error) = result {
+            self.fail(error, stack);
+        }
+        self.changes.set(common.editor.changes());
+        common.editor.changes()
+    }
+
+    fn halted(&self) -> bool {
+        self.halted.get()
+    }
+
+    fn before_pass(&self, stack: Stack<'_>) {
+        if tracing::span_enabled!(tracing::Level::INFO)
+            && let Some(frame) = stack.frames.last()
+        {
+            let span = tracing::info_span!("pass", name = frame.name, function = frame.function.map(|it| it.name()));
+            self.spans.borrow_mut().push((stack.frames.len(), span.entered()));
+        }
+        self.notify(stack, |observer, event| observer.before_pass(event));
+    }
+
+    fn after_pass(&self, stack: Stack<'_>, changed: bool) {
+        self.spans.borrow_mut().pop_if(|(depth, _)| *depth == stack.frames.len());
+        if changed {
+            self.outcome.borrow_mut().changed = true;
+        }
+        if self.verify_each
+            && !self.halted.get()
+            && let Err(error) = self.verify_after(stack, changed)
+        {
+            self.fail(error, stack);
+        }
+        self.notify(stack, |observer, event| observer.after_pass(event, changed));
+    }
+
+    fn unsettled(&self, rounds: u32, stack: Stack<'_>) {
+        let warning =
+            Diagnostic::warning(format!("`fixpoint` stopped after {rounds} rounds with the IR still changing"));
+        self.report(warning.help("raise `max`, or look for two passes that undo each other"), stack);
+    }
+
+    fn message(&self, message: Message, stack: Stack<'_>) {
+        self.report(from_message(message), stack);
+    }
+
+    fn panicked(&self, payload: Box<dyn Any + Send>, stack: Stack<'_>) {
+        self.fail(panic_error(payload), stack);
+    }
+}

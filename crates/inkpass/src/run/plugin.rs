@@ -1,0 +1,144 @@
+//! A registry inside someone else's pass manager.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use inkpass_llvm::bridge::{self, PassBuilder, Resolved, Stack};
+use inkpass_llvm::edit::Changes;
+use inkpass_llvm::messages::{self, Message};
+
+use super::host::Host;
+use super::{RunOptions, catch_panic};
+use crate::edit::Editor;
+use crate::ir::Function;
+use crate::pass::AnyPass;
+use crate::pipeline::lower::{Entry, Lowering, Table};
+use crate::pipeline::{level_of, lower_extension, syntax};
+use crate::{Error, ExtensionPoint, FunctionCx, FunctionPass, Level, ModuleCx, ModulePass, Registry, Result, Severity};
+
+/// Stands where a pass could not be made. Until a pass runs there is no context to report the error to.
+struct Failure(Error);
+
+impl ModulePass for Failure {
+    fn run(&self, _: &mut ModuleCx<'_>) -> Result<()> {
+        Err(self.0.clone())
+    }
+
+    fn is_required(&self) -> bool {
+        true
+    }
+}
+
+impl FunctionPass for Failure {
+    fn run(&self, _: &mut FunctionCx<'_>) -> Result<()> {
+        Err(self.0.clone())
+    }
+
+    fn is_required(&self) -> bool {
+        true
+    }
+}
+
+fn add_failure(table: &mut Table, level: Level, error: Error) -> String {
+    let failure = Arc::new(Failure(error));
+    let pass = if level == Level::Module { AnyPass::Module(failure) } else { AnyPass::Function(failure) };
+    let placeholder = table.add(Entry::Pass { name: "inkpass".to_owned(), text: "inkpass".to_owned(), pass });
+    if level == Level::Cgscc { format!("function({placeholder})") } else { placeholder }
+}
+
+struct Guest {
+    registry: Registry,
+    host: Host<'static, 'static>,
+}
+
+impl Guest {
+    /// Hands what has been reported to the program that loaded us.
+    fn flush(&self, stack: Stack<'_>) {
+        let diagnostics = std::mem::take(&mut *self.host.outcome.borrow_mut()).diagnostics;
+        for (diagnostic, module) in diagnostics.iter().zip(std::iter::repeat(stack.module).flatten()) {
+            let level = match diagnostic.severity {
+                Severity::Error => messages::Level::Error,
+                Severity::Warning => messages::Level::Warning,
+                Severity::Remark => messages::Level::Remark,
+                Severity::Note => messages::Level::Note,
+            };
+            // The host writes the severity itself.
+            let text = diagnostic.to_string();
+            messages::diagnose(module, level, text.split_once(": ").map_or(&text, |(_, rest)| rest));
+        }
+    }
+}
+
+impl bridge::Host for Guest {
+    fn resolve(&self, element: &str, level: Level) -> Option<Resolved> {
+        if let Some(resolved) = self.host.resolve(element, level) {
+            return Some(resolved);
+        }
+        let elements = syntax::parse(element).ok()?;
+        let first = elements.first().filter(|it| it.name == "fixpoint" || self.registry.get(it.name).is_some())?;
+        if first.name == "fixpoint" && first.inner.is_none() {
+            // LLVM asks with the bare name to learn the level of a pipeline that begins with it.
+            return Some(Resolved::Pipeline(String::new()));
+        }
+        let mut table = self.host.table.borrow_mut();
+        let lowered = Lowering::new(&self.registry, &mut table).list(element, &elements, level);
+        let list = lowered.unwrap_or_else(|error| add_failure(&mut table, level, error));
+        let is_wrapped = !list.is_empty() && level == Level::Module;
+        Some(Resolved::Pipeline(if is_wrapped { format!("module({list})") } else { list }))
+    }
+
+    fn run_pass<'ir>(
+        &self,
+        id: usize,
+        editor: Editor<'ir>,
+        function: Option<Function<'ir>>,
+        stack: Stack<'ir>,
+    ) -> Changes {
+        let changes = self.host.run_pass(id, editor, function, stack);
+        self.flush(stack);
+        changes
+    }
+
+    fn halted(&self) -> bool {
+        self.host.halted()
+    }
+
+    fn before_pass(&self, _: Stack<'_>) {}
+
+    fn after_pass(&self, _: Stack<'_>, _: bool) {}
+
+    fn unsettled(&self, rounds: u32, stack: Stack<'_>) {
+        self.host.unsettled(rounds, stack);
+        self.flush(stack);
+    }
+
+    fn message(&self, _: Message, _: Stack<'_>) {}
+
+    fn panicked(&self, payload: Box<dyn Any + Send>, stack: Stack<'_>) {
+        self.host.panicked(payload, stack);
+        self.flush(stack);
+    }
+}
+
+/// Makes the passes of the registry from `describe` known to `builder`, and adds its pipelines at their
+/// extension points. Returns false if the builder cannot take Rust passes.
+pub fn attach_plugin(
+    builder: PassBuilder,
+    describe: impl FnOnce() -> Result<(Registry, Vec<(ExtensionPoint, String)>)>,
+) -> bool {
+    let mut table = Table::default();
+    let mut extensions = Vec::new();
+    let (registry, wanted) = catch_panic(describe).unwrap_or_else(|error| {
+        extensions.push((ExtensionPoint::PipelineStart, add_failure(&mut table, Level::Module, error)));
+        Default::default()
+    });
+    for (point, text) in wanted {
+        extensions.push(match lower_extension(&registry, &mut table, point, &text) {
+            Ok(lowered) if lowered.is_empty() => continue,
+            Ok(lowered) => (point, lowered),
+            Err(error) if level_of(point) == Level::Module => (point, add_failure(&mut table, Level::Module, error)),
+            Err(error) => (ExtensionPoint::PipelineStart, add_failure(&mut table, Level::Module, error)),
+        });
+    }
+    builder.attach(Guest { registry, host: Host::new(table, &RunOptions::default(), &mut []) }, &extensions)
+}

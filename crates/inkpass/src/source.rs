@@ -1,0 +1,198 @@
+//! Getting modules from files and bytes.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::path::PathBuf;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use inkpass_llvm::modules::{self, Format, ParseFailure};
+use inkpass_llvm::target;
+
+use crate::diagnostic::from_message;
+use crate::inkwell::context::Context;
+use crate::inkwell::module::Module;
+use crate::{Diagnostic, Error, ErrorKind, Result, Snippet, ir};
+
+/// The largest input that is read: 2 GiB, which as bitcode would take some 30 GiB once loaded.
+pub const MAX_INPUT_BYTES: u64 = 2 << 30;
+
+const LLVM_MAJOR: u32 = 22;
+
+/// LLVM IR, as text or bitcode, in a file or in memory. The content decides which, never the name.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: PathBuf,
+    bytes: Option<Vec<u8>>,
+}
+
+/// What to read a module as, in place of what it says. Empty strings change nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overrides<'a> {
+    /// The target triple.
+    pub triple: &'a str,
+    /// The data layout.
+    pub data_layout: &'a str,
+}
+
+impl Source {
+    /// The file at `path`, which is read when it is needed.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { name: path.into(), bytes: None }
+    }
+
+    /// Bytes in memory. `name` becomes the module's, and stands in messages.
+    pub fn bytes(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: Some(bytes.into()) }
+    }
+
+    /// All that `reader` gives, up to [`MAX_INPUT_BYTES`].
+    pub fn read(name: impl Into<PathBuf>, reader: impl Read) -> Result<Self> {
+        let mut source = Self::file(name);
+        source.bytes = Some(source.read_limited(reader, 0)?);
+        Ok(source)
+    }
+
+    /// The name.
+    pub fn name(&self) -> &std::path::Path {
+        &self.name
+    }
+
+    /// The size in bytes, or 0 if it cannot be told.
+    pub fn size(&self) -> u64 {
+        self.bytes.as_ref().map_or_else(|| self.name.metadata().map_or(0, |it| it.len()), |bytes| bytes.len() as u64)
+    }
+
+    /// The bytes, as they are.
+    pub fn contents(&self) -> Result<Cow<'_, [u8]>> {
+        match &self.bytes {
+            Some(bytes) => Ok(bytes.into()),
+            None => Ok(self
+                .read_limited(std::fs::File::open(&self.name).map_err(|it| self.error(it))?, self.size())?
+                .into()),
+        }
+    }
+
+    fn read_limited(&self, reader: impl Read, expected: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if expected <= MAX_INPUT_BYTES {
+            bytes.try_reserve_exact(expected as usize).map_err(|cause| self.error(cause))?;
+            reader.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(|cause| self.error(cause))?;
+        }
+        if expected.max(bytes.len() as u64) > MAX_INPUT_BYTES {
+            return Err(self.error(format!("it is larger than the limit of {} GiB", MAX_INPUT_BYTES >> 30)));
+        }
+        Ok(bytes)
+    }
+
+    /// Reads and verifies the module. A missing data layout is taken from the triple, as opt does.
+    ///
+    /// LLVM's bitcode reader can crash on damaged input, which only a separate process contains.
+    pub fn load<'c>(&self, context: &'c Context) -> Result<Module<'c>> {
+        let (module, _) = parse_unverified(self, context, Overrides::default())?;
+        crate::verify(&module)?;
+        Ok(module)
+    }
+
+    fn error(&self, cause: impl std::fmt::Display) -> Error {
+        let name = self.name.display().to_string();
+        Error::of_kind(ErrorKind::Input, format!("cannot read `{name}`: {cause}"))
+            .map(|it| Diagnostic { input: Some(name), ..it })
+    }
+
+    /// The bytes for LLVM: text without its byte-order mark, or bitcode that is not too new.
+    fn decode<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+        let not_ir = |what: &str, cure: &str| Err(self.error(format!("it is {what}, not LLVM IR")).help(cure));
+        match modules::identify(bytes) {
+            Format::SpirV => not_ir("SPIR-V", "translate it with `llvm-spirv -r`, or have the compiler write bitcode"),
+            Format::FatBinary => not_ir(
+                "a fat binary",
+                "take the device bitcode out with `clang-offload-bundler` or `llvm-offload-binary`",
+            ),
+            Format::Archive => not_ir("an archive", "unpack it with `llvm-ar x`, or join its bitcode with `llvm-link`"),
+            Format::MachineCode => not_ir("an object file or another binary format", "compile with `-emit-llvm`"),
+            Format::Bitcode => {
+                let producer = modules::bitcode_producer(bytes);
+                let major =
+                    producer.strip_prefix("LLVM").and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+                if major.is_some_and(|major| major > LLVM_MAJOR) {
+                    return Err(self
+                        .error(format!("{producer} wrote it, and this is LLVM {}", crate::llvm_version()))
+                        .help(format!(
+                            "bitcode cannot be read by an older LLVM; use a compiler built on {LLVM_MAJOR} or earlier"
+                        )));
+                }
+                Ok(bytes.into())
+            }
+            Format::Unknown => {
+                let mut text = Vec::with_capacity(bytes.len());
+                let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+                decoder.read_to_end(&mut text).map_err(|cause| self.error(cause))?;
+                Ok(text.into())
+            }
+        }
+    }
+
+    fn parse_error(&self, ParseFailure { text, place }: ParseFailure) -> Error {
+        let Some((line, column, bytes)) = place else {
+            return self.error(format!("the bitcode is truncated or damaged: {text}"));
+        };
+        let start = String::from_utf8_lossy(&bytes[..column.min(bytes.len())]).len();
+        let shown = String::from_utf8_lossy(&bytes).into_owned();
+        let end = start + shown.get(start..).and_then(|rest| rest.chars().next()).map_or(0, char::len_utf8);
+        let path = Some(self.name.display().to_string());
+        let snippet = Some(Snippet { path, line: line as usize, text: shown, span: start..end });
+        self.error(format!("line {line}: {text}")).map(|diagnostic| Diagnostic { snippet, ..diagnostic })
+    }
+}
+
+/// Reads a module without verifying it, with the reader's warnings.
+pub fn parse_unverified<'c>(
+    source: &Source,
+    context: &'c Context,
+    overrides: Overrides<'_>,
+) -> Result<(Module<'c>, Vec<Diagnostic>)> {
+    let contents = source.contents()?;
+    let name = source.name.as_os_str().as_encoded_bytes();
+    let (parsed, messages) =
+        modules::parse(context, &source.decode(&contents)?, name, (overrides.triple, overrides.data_layout));
+    let module = parsed.map_err(|failure| source.parse_error(failure))?;
+    let input = Some(source.name.display().to_string());
+    Ok((
+        module,
+        Error::check(messages.into_iter().map(|it| Diagnostic { input: input.clone(), ..from_message(it) }).collect())?,
+    ))
+}
+
+/// Links into `module` the definitions that it needs from `libraries`, and returns the linker's warnings.
+///
+/// The libraries may need each other, in any order. All must share the module's `Context` and architecture.
+pub fn link<'c>(module: &mut Module<'c>, libraries: impl IntoIterator<Item = Module<'c>>) -> Result<Vec<Diagnostic>> {
+    let describe = |module: &Module<'_>| ir::Module::view(module, |view| (view.name(), view.triple()));
+    let (name, triple) = describe(module);
+    let mut warnings = Vec::new();
+    let mut join = |into: &Module<'c>, from: Module<'c>, only_needed: bool| {
+        let (library, other) = describe(&from);
+        let fail = |cause: String| {
+            Error::of_kind(ErrorKind::Input, format!("cannot link `{library}` into `{name}`: {cause}"))
+                .map(|diagnostic| Diagnostic { input: Some(name.clone()), ..diagnostic })
+        };
+        if !other.is_empty() && !triple.is_empty() && target::architecture(&other) != target::architecture(&triple) {
+            return Err(fail(format!("it is for `{other}` and the module for `{triple}`"))
+                .help("use the library that was built for this target"));
+        }
+        let Some((_, messages)) = modules::link(into, from, only_needed) else {
+            return Err(fail("they come from two inkwell Contexts".to_owned()).help("load both with one `Context`"));
+        };
+        let said =
+            messages.into_iter().map(|it| Diagnostic { input: Some(name.clone()), ..from_message(it) }).collect();
+        warnings.extend(Error::check(said).map_err(|error| fail(error.diagnostic().message.clone()))?);
+        Ok(())
+    };
+    // Joined first, as taking from each in turn would miss what a later library needs from an earlier one.
+    let mut libraries = libraries.into_iter();
+    if let Some(all) = libraries.next() {
+        libraries.try_for_each(|library| join(&all, library, false))?;
+        join(module, all, true)?;
+    }
+    Ok(warnings)
+}

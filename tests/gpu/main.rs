@@ -1,0 +1,1 @@
+//! The GPU passes, through the library.

@@ -1,0 +1,1 @@
+//! The pass manager, through its public API.
