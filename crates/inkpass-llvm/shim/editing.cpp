@@ -4,7 +4,8 @@
 #include "llvm-c/Core.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 // Holds what a pass erases, so that handles stay readable until the pass ends.
@@ -95,6 +96,8 @@ void ink_set_fast_math(Instruction *I, LLVMFastMathFlags Flags) {
   LLVMSetFastMathFlags(wrap(I), Flags);
 }
 
+AllocaInst *ink_build_alloca(IRBuilder<> *Builder, Type *T, unsigned Space) { return Builder->CreateAlloca(T, Space); }
+CallBase *ink_version_call(CallBase *Call, Value *Callee) { return &versionCallSite(*Call, Callee, nullptr); }
 BasicBlock *ink_split_block(Instruction *At, Str Name) { return At->getParent()->splitBasicBlock(At, StringRef(Name)); }
 void ink_remove_incoming(PHINode *Phi, BasicBlock *From) { Phi->removeIncomingValue(From, false); }
 

@@ -206,17 +206,17 @@ bool ink_link(Module *Into, Module *From, bool OnlyNeeded) {
   return !Linker::linkModules(*Into, std::unique_ptr<Module>(From), OnlyNeeded ? Linker::LinkOnlyNeeded : Linker::None);
 }
 
-void ink_write_text(Module *M, bool UseListOrder, Sink To) {
+void ink_write_text(Module *M, Sink To) {
   SinkStream OS(To);
   OS.SetBufferSize(1 << 16);
-  M->print(OS, nullptr, UseListOrder);
+  M->print(OS, nullptr);
 }
 
-void ink_write_bitcode(Module *M, bool UseListOrder, Sink To) {
+void ink_write_bitcode(Module *M, Sink To) {
   // The symbol table lists what inline assembly defines only if the back end is there to parse it.
   if (!M->getModuleInlineAsm().empty())
     ink_initialize_target(str(M->getTargetTriple().str()));
   SinkStream OS(To);
-  WriteBitcodeToFile(*M, OS, UseListOrder);
+  WriteBitcodeToFile(*M, OS);
 }
 }

@@ -6,6 +6,7 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -99,6 +100,13 @@ void ink_on_fatal_errors(void (*Report)(const char *), void (*OutOfMemory)()) {
   LLVMInstallFatalErrorHandler(Report);
   std::set_new_handler(OutOfMemory);
   install_bad_alloc_error_handler([](void *, const char *, bool) { std::get_new_handler()(); });
+}
+
+// What LLVM says that this thread is doing, such as the back end's pass and function.
+void ink_print_activity(Sink To) {
+  SinkStream OS(To);
+  if (auto *Innermost = static_cast<const PrettyStackTraceEntry *>(SavePrettyStackState()))
+    Innermost->print(OS);
 }
 
 // 0 for no such option, 1 if it needs no value, 2 if it does.

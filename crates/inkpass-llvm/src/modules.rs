@@ -22,8 +22,8 @@ unsafe extern "C" {
     safe fn ink_identify(bytes: Str<'_>) -> Format;
     safe fn ink_bitcode_producer(bytes: Str<'_>, to: Sink<'_>);
     safe fn ink_verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, to: Sink<'_>) -> i32;
-    safe fn ink_write_text(module: Module<'_>, use_list_order: bool, to: Sink<'_>);
-    safe fn ink_write_bitcode(module: Module<'_>, use_list_order: bool, to: Sink<'_>);
+    safe fn ink_write_text(module: Module<'_>, to: Sink<'_>);
+    safe fn ink_write_bitcode(module: Module<'_>, to: Sink<'_>);
     fn ink_link(into: LLVMModuleRef, from: LLVMModuleRef, only_needed: bool) -> bool;
     fn ink_parse(
         context: LLVMContextRef,
@@ -140,9 +140,9 @@ impl Write for Latch<'_> {
     }
 }
 
-pub fn write(module: Module<'_>, as_text: bool, use_list_order: bool, to: &mut dyn Write) -> io::Result<()> {
+pub fn write(module: Module<'_>, as_text: bool, to: &mut dyn Write) -> io::Result<()> {
     let mut latch = Latch { to, result: Ok(()) };
     let write = if as_text { ink_write_text } else { ink_write_bitcode };
-    write(module, use_list_order, Sink::new(&mut latch));
+    write(module, Sink::new(&mut latch));
     latch.result
 }

@@ -5,11 +5,13 @@ use std::ffi::{CStr, c_char};
 use std::io::{self, Write};
 use std::panic::AssertUnwindSafe;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI32, AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal};
 use nix::unistd::{ForkResult, Pid};
+
+use crate::ffi::{self, Sink};
 
 /// The exit status of a process that LLVM or a panic ended.
 pub const CRASH_STATUS: i32 = 70;
@@ -84,15 +86,21 @@ pub struct Recorder {
     pub passes_started: AtomicU64,
     pub activity: SharedText<{ 1 << 16 }>,
     pub fatal_error: SharedText<{ 1 << 16 }>,
+    /// What LLVM said that it was doing.
+    pub llvm_activity: SharedText<{ 1 << 12 }>,
+    /// The first signal, as handling it may bring on another.
+    pub signal: AtomicI32,
     pub backtrace: SharedText<{ 1 << 18 }>,
 }
 
-static RECORDER: OnceLock<&'static Recorder> = OnceLock::new();
+/// With whether to take backtraces.
+static RECORDER: OnceLock<(&'static Recorder, bool)> = OnceLock::new();
 
 /// What [`Recorder::fatal_error`] holds when an allocation fails.
 pub const OUT_OF_MEMORY: &str = "out of memory";
 
 unsafe extern "C" {
+    safe fn ink_print_activity(to: Sink<'_>);
     safe fn ink_on_fatal_errors(report: unsafe extern "C" fn(*const c_char), out_of_memory: extern "C" fn());
 }
 
@@ -111,24 +119,24 @@ impl Recorder {
         self.passes_started.store(0, Relaxed);
         self.activity.truncate(0);
         self.fatal_error.truncate(0);
+        self.llvm_activity.truncate(0);
+        self.signal.store(0, Relaxed);
         self.backtrace.truncate(0);
     }
 
     /// Sends this process's fatal errors here and, if asked, the backtrace of a fatal error or signal.
     pub fn watch_this_process(&'static self, with_backtrace: bool) {
-        if RECORDER.set(self).is_err() {
+        if RECORDER.set((self, with_backtrace)).is_err() {
             return;
         }
         ink_on_fatal_errors(on_fatal_error, on_out_of_memory);
-        if with_backtrace {
-            record_backtraces();
-        }
+        catch_signals(with_backtrace);
     }
 }
 
-fn record_backtraces() {
+fn catch_signals(alarms_too: bool) {
     // Rust's own signal stack is too small to symbolize on, and an overflow leaves no other.
-    let stack = Vec::<u8>::with_capacity(8 << 20).leak().as_mut_ptr();
+    let stack = std::mem::ManuallyDrop::new(Vec::<u8>::with_capacity(8 << 20)).as_mut_ptr();
     let stack = libc::stack_t { ss_sp: stack.cast(), ss_flags: 0, ss_size: 8 << 20 };
     let flags = SaFlags::SA_ONSTACK | SaFlags::SA_RESETHAND | SaFlags::SA_NODEFER;
     let action = SigAction::new(SigHandler::Handler(on_signal), flags, SigSet::empty());
@@ -137,7 +145,9 @@ fn record_backtraces() {
     unsafe {
         libc::sigaltstack(&stack, std::ptr::null_mut());
         use Signal::*;
-        for signal in [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGALRM] {
+        for signal in
+            [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT].into_iter().chain(alarms_too.then_some(SIGALRM))
+        {
             let _ = nix::sys::signal::sigaction(signal, &action);
         }
     }
@@ -147,15 +157,20 @@ extern "C" fn on_signal(signal: i32) {
     // SAFETY: restoring a default action has no preconditions.
     unsafe { libc::signal(libc::SIGALRM, libc::SIG_DFL) };
     alarm_after(Duration::from_secs(30));
-    if let Some(recorder) = RECORDER.get() {
-        recorder.backtrace.push(Backtrace::force_capture().to_string().as_bytes());
+    if let Some(&(recorder, with_backtrace)) = RECORDER.get()
+        && recorder.signal.compare_exchange(0, signal, Relaxed, Relaxed).is_ok()
+    {
+        recorder.llvm_activity.push(ffi::with_text(|to| ink_print_activity(to)).1.as_bytes());
+        if with_backtrace {
+            recorder.backtrace.push(Backtrace::force_capture().to_string().as_bytes());
+        }
     }
     // SAFETY: the signal has its default action again, so this ends the process.
     unsafe { libc::raise(signal) };
 }
 
 fn die(reason: &[u8]) -> ! {
-    if let Some(recorder) = RECORDER.get() {
+    if let Some((recorder, _)) = RECORDER.get() {
         recorder.fatal_error.push(reason);
     }
     // The parent knows this abort by its reason, and the signal's handler takes any backtrace.

@@ -15,6 +15,7 @@ use crate::ir::{
 
 unsafe extern "C" {
     safe fn ink_cast_is_valid<'ir>(opcode: LLVMOpcode, from: Type<'ir>, to: Type<'ir>) -> bool;
+    fn ink_build_alloca(builder: LLVMBuilderRef, ty: Type<'_>, address_space: u32) -> LLVMValueRef;
     fn ink_gep_is_valid<'ir>(element: Type<'ir>, indices: *const Value<'ir>, count: usize) -> bool;
 }
 
@@ -37,6 +38,8 @@ pub struct Builder<'e, 'ir> {
     editor: &'e mut Editor<'ir>,
     before: Instruction<'ir>,
     location: LLVMMetadataRef,
+    /// Whether to go before the anchor's debug records too, which may come to use what is built.
+    is_prologue: bool,
 }
 
 impl<'ir> Editor<'ir> {
@@ -49,7 +52,7 @@ impl<'ir> Editor<'ir> {
         if before.opcode() == Opcode::Phi || before.is_pad() {
             return refuse(format!("insert before `{before}`"), "phis and exception pads come first in their block");
         }
-        Ok(Builder { editor: self, before, location: located_as.raw_location() })
+        Ok(Builder { editor: self, before, location: located_as.raw_location(), is_prologue: false })
     }
 
     fn first_place(block: Block<'ir>) -> Result<Instruction<'ir>> {
@@ -90,7 +93,7 @@ impl<'ir> Editor<'ir> {
         let Some(entry) = function.entry() else {
             return refuse(format!("insert into `{}`", function.name()), "it is only declared");
         };
-        Ok(Builder { location: std::ptr::null_mut(), ..self.at_start(entry)? })
+        Ok(Builder { location: std::ptr::null_mut(), is_prologue: true, ..self.at_start(entry)? })
     }
 }
 
@@ -98,6 +101,11 @@ impl<'ir> Builder<'_, 'ir> {
     /// The module, for making types.
     pub fn module(&self) -> Module<'ir> {
         self.editor.module
+    }
+
+    /// The editor, for declaring a function or annotating what was just built.
+    pub fn edit(&mut self) -> &mut Editor<'ir> {
+        self.editor
     }
 
     /// Gives what is built from now on the debug location of `source`, which is in the same function.
@@ -117,13 +125,18 @@ impl<'ir> Builder<'_, 'ir> {
         operands: &[Value<'ir>],
         make: impl FnOnce(LLVMBuilderRef) -> LLVMValueRef,
     ) -> Result<Value<'ir>> {
+        self.editor.require_live(self.before)?;
         let function = self.before.function();
         operands.iter().try_for_each(|&operand| self.editor.require_usable(operand, function))?;
         self.editor.record_operands(operands.iter().copied());
         let builder = self.editor.raw_builder();
-        // SAFETY: the anchor is live, as the builder holds the only editor.
+        // SAFETY: the anchor is live.
         unsafe {
-            LLVMPositionBuilderBefore(builder, self.before.raw());
+            if self.is_prologue {
+                LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, self.before.raw());
+            } else {
+                LLVMPositionBuilderBefore(builder, self.before.raw());
+            }
             LLVMSetCurrentDebugLocation2(builder, self.location);
             Ok(Value::new(make(builder)))
         }
@@ -222,6 +235,13 @@ impl<'ir> Builder<'_, 'ir> {
         ty.require_sized()?;
         // SAFETY: the type is sized.
         unsafe { self.build(&[], |b| LLVMBuildAlloca(b, ty.raw(), UNNAMED)) }
+    }
+
+    /// [`alloca`](Self::alloca), in this address space.
+    pub fn alloca_in(&mut self, ty: Type<'ir>, address_space: u32) -> Result<Value<'ir>> {
+        ty.require_sized()?;
+        // SAFETY: the type is sized, and LLVM has 24 bits for an address space.
+        unsafe { self.build(&[], |b| ink_build_alloca(b, ty, address_space & 0xff_ffff)) }
     }
 
     /// A `load` with the type's natural alignment.

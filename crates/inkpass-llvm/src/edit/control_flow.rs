@@ -9,10 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::builder::UNNAMED;
 use super::{Changes, EditError, Editor, Graveyard, Result, refuse, require_type, require_unused};
 use crate::ffi::{Str, c_string};
-use crate::ir::{Block, Function, Instruction, Opcode, Type, TypeKind, Value};
+use crate::ir::{Block, Call, Function, Instruction, Opcode, Type, TypeKind, Value};
 
 unsafe extern "C" {
     fn ink_split_block<'ir>(at: Instruction<'ir>, name: Str<'_>) -> Block<'ir>;
+    fn ink_version_call<'ir>(call: Call<'ir>, callee: Value<'ir>) -> Call<'ir>;
     fn ink_remove_incoming<'ir>(phi: Instruction<'ir>, from: Block<'ir>);
     fn ink_bury_block(graveyard: NonNull<Graveyard>, block: Block<'_>);
 }
@@ -240,6 +241,20 @@ impl<'ir> Editor<'ir> {
         self.copy_location(jump, terminator)?;
         self.redirect_edge(from, to, middle, &[])?;
         Ok(middle)
+    }
+
+    /// Splits `call` in two: a copy, which is returned, runs if the called pointer equals `callee`, and
+    /// `call` itself if it does not. A phi joins their results.
+    pub fn version_call(&mut self, call: Call<'ir>, callee: Value<'ir>) -> Result<Call<'ir>> {
+        self.require_editable(call)?;
+        self.require_usable(callee, call.function())?;
+        require_type(callee, call.called_value().ty())?;
+        if call.tail() == crate::ir::Tail::Must || call.ty().kind() == TypeKind::Other {
+            return refuse(format!("split `{call}`"), "its result cannot go through a phi");
+        }
+        self.record(Changes::INSTRUCTIONS | Changes::CONTROL_FLOW | Changes::CALLS);
+        // SAFETY: the call is live, and the two pointers can be compared. LLVM erases only jumps that it made.
+        Ok(unsafe { ink_version_call(call, callee) })
     }
 
     /// Adds a phi to `block`, given a value for each predecessor.

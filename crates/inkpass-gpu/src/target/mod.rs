@@ -1,0 +1,180 @@
+//! What the passes know about a GPU.
+
+mod amdgpu;
+mod file;
+mod names;
+mod nvptx;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use inkpass::edit::Builder;
+use inkpass::ir::{Function, Instruction, Module, Type, Value};
+use inkpass::{Diagnostic, PassCx, Result};
+
+/// One of a grid's three dimensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axis {
+    /// Dimension 0.
+    X,
+    /// Dimension 1.
+    Y,
+    /// Dimension 2.
+    Z,
+}
+
+impl Axis {
+    /// The three, in order.
+    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+
+    /// `x`, `y` or `z`.
+    pub fn name(self) -> &'static str {
+        ["x", "y", "z"][self as usize]
+    }
+}
+
+/// What a work-item can ask the hardware about one axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query {
+    /// Its place in its group.
+    LocalId,
+    /// Its group's place in the grid.
+    GroupId,
+    /// The number of work-items in a group.
+    LocalSize,
+    /// The number of work-items in the grid.
+    GlobalSize,
+    /// The number of groups.
+    GroupCount,
+}
+
+/// Who must see a work-item's earlier writes once it is past a barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryScope {
+    /// Its work-group.
+    Group,
+    /// The whole GPU.
+    Device,
+    /// The host and other GPUs too.
+    System,
+}
+
+/// The address spaces that the passes put pointers in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AddressSpaces {
+    /// That of `alloca`s, and of the pointer through which helpers read the global offset.
+    /// Unless it is 0, it is taken to have no global variables.
+    pub private: u32,
+    /// That of an aggregate kernel parameter. If it is not `private`, a twin copies its offset on entry.
+    pub kernel_argument: u32,
+    /// That of the memory that a work-group shares.
+    pub shared: u32,
+}
+
+/// How a kernel takes an aggregate parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// `byval`.
+    ByValue,
+    /// `byref`. Such a kernel cannot be called from device code.
+    ByReference,
+}
+
+/// A family of GPUs. Implement it and [`Targets::add`] it to lower for one that inkpass does not know.
+pub trait Target: Send + Sync + 'static {
+    /// Whether modules with this triple are for this target.
+    fn handles(&self, triple: &str) -> bool;
+
+    /// LLVM's numbers for the calling conventions that mark a kernel.
+    fn kernel_conventions(&self) -> &[u32];
+
+    /// Where pointers live.
+    fn address_spaces(&self) -> AddressSpaces;
+
+    /// How a twin takes the global offset.
+    fn passing(&self) -> Passing;
+
+    /// Builds the answer to `query` along `axis`, as a value of the integer type `size`.
+    fn query<'ir>(&self, at: &mut Builder<'_, 'ir>, query: Query, axis: Axis, size: Type<'ir>) -> Result<Value<'ir>>;
+
+    /// Builds a barrier for the work-group.
+    fn barrier(&self, at: &mut Builder<'_, '_>, scope: MemoryScope) -> Result<()>;
+
+    /// Builds the number of dimensions of the launch as an `i32`, or nothing if the hardware does not know it.
+    fn work_dimensions<'ir>(&self, _at: &mut Builder<'_, 'ir>) -> Result<Option<Value<'ir>>> {
+        Ok(None)
+    }
+
+    /// The type of `size_t` in `module`.
+    fn size_type<'ir>(&self, module: Module<'ir>) -> Type<'ir> {
+        module.int_type(64)
+    }
+
+    /// The name of an intrinsic of the target's own that returns a pointer to the global offset.
+    fn offset_intrinsic(&self) -> Option<&str> {
+        None
+    }
+
+    /// Pairs of an intrinsic and a function attribute that promises the back end that it is never reached.
+    fn unused_intrinsic_attributes(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// What the hardware and the kernel's launch bounds allow the result of `instruction` to be, read as unsigned.
+    fn hardware_range(&self, _instruction: Instruction<'_>) -> Option<RangeInclusive<u64>> {
+        None
+    }
+
+    /// The number that DWARF has for an address space, if it needs one.
+    fn dwarf_address_space(&self, _address_space: u32) -> Option<u32> {
+        None
+    }
+
+    /// Whether `function` is a kernel.
+    fn is_kernel(&self, function: Function<'_>) -> bool {
+        self.kernel_conventions().contains(&function.calling_convention())
+    }
+}
+
+/// The GPUs that the passes know.
+#[derive(Clone)]
+pub struct Targets(Vec<Arc<dyn Target>>);
+
+impl Targets {
+    /// NVPTX and AMDGPU.
+    pub fn built_in() -> Self {
+        Self(vec![Arc::new(nvptx::Nvptx(nvptx::names())), Arc::new(amdgpu::Amdgpu(amdgpu::names()))])
+    }
+
+    /// Adds a target. Where two handle a triple, the later one wins.
+    pub fn add(&mut self, target: impl Target) {
+        self.0.push(Arc::new(target));
+    }
+
+    /// Adds the target that a TOML file describes: see `docs/targets.md`.
+    pub fn add_file(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.0.push(file::load(path.as_ref())?);
+        Ok(())
+    }
+
+    /// The target that handles `triple`.
+    pub fn find(&self, triple: &str) -> Option<&dyn Target> {
+        self.0.iter().rev().map(Arc::as_ref).find(|target| target.handles(triple))
+    }
+
+    /// The target of the module that a pass runs on. If there is none, it warns that the pass does nothing.
+    pub fn for_module(&self, cx: &PassCx<'_>) -> Option<&dyn Target> {
+        let triple = cx.module().triple();
+        let found = self.find(&triple);
+        if found.is_none() {
+            let problem = match triple.as_str() {
+                "" => "the module has no target triple".to_owned(),
+                _ => format!("`{triple}` is no GPU that inkpass knows"),
+            };
+            let help = "name the GPU with `-mtriple`, or describe it with `--target-file` or a `Target` of your own";
+            cx.report(Diagnostic::warning(format!("{problem}, so the pass changes nothing")).help(help));
+        }
+        found
+    }
+}
