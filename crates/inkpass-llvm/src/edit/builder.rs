@@ -39,7 +39,7 @@ pub struct Builder<'e, 'ir> {
     before: Instruction<'ir>,
     location: LLVMMetadataRef,
     /// Whether to go before the anchor's debug records too, which may come to use what is built.
-    is_prologue: bool,
+    ahead_of_records: bool,
 }
 
 impl<'ir> Editor<'ir> {
@@ -52,7 +52,7 @@ impl<'ir> Editor<'ir> {
         if before.opcode() == Opcode::Phi || before.is_pad() {
             return refuse(format!("insert before `{before}`"), "phis and exception pads come first in their block");
         }
-        Ok(Builder { editor: self, before, location: located_as.raw_location(), is_prologue: false })
+        Ok(Builder { editor: self, before, location: located_as.raw_location(), ahead_of_records: false })
     }
 
     fn first_place(block: Block<'ir>) -> Result<Instruction<'ir>> {
@@ -68,14 +68,19 @@ impl<'ir> Editor<'ir> {
     }
 
     /// A builder just after `anchor`, or after all the phis if it is one.
+    ///
+    /// It builds ahead of any debug records there, so that they may describe its values. If `anchor` has
+    /// no debug location, that of the following instruction is used.
     pub fn after(&mut self, anchor: impl Into<Instruction<'ir>>) -> Result<Builder<'_, 'ir>> {
         let anchor = anchor.into();
         self.require_editable(anchor)?;
-        match anchor.next() {
-            _ if anchor.opcode() == Opcode::Phi => self.builder(Self::first_place(anchor.block())?, anchor),
-            Some(next) => self.builder(next, anchor),
-            None => refuse(format!("insert after `{anchor}`"), "it ends its block"),
-        }
+        let next = match anchor.next() {
+            _ if anchor.opcode() == Opcode::Phi => Self::first_place(anchor.block())?,
+            Some(next) => next,
+            None => return refuse(format!("insert after `{anchor}`"), "it ends its block"),
+        };
+        let located_as = if anchor.raw_location().is_null() { next } else { anchor };
+        Ok(Builder { ahead_of_records: true, ..self.builder(next, located_as)? })
     }
 
     /// A builder at the top of `block`, after its phis and exception pad.
@@ -93,7 +98,7 @@ impl<'ir> Editor<'ir> {
         let Some(entry) = function.entry() else {
             return refuse(format!("insert into `{}`", function.name()), "it is only declared");
         };
-        Ok(Builder { location: std::ptr::null_mut(), is_prologue: true, ..self.at_start(entry)? })
+        Ok(Builder { location: std::ptr::null_mut(), ahead_of_records: true, ..self.at_start(entry)? })
     }
 }
 
@@ -132,7 +137,7 @@ impl<'ir> Builder<'_, 'ir> {
         let builder = self.editor.raw_builder();
         // SAFETY: the anchor is live.
         unsafe {
-            if self.is_prologue {
+            if self.ahead_of_records {
                 LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, self.before.raw());
             } else {
                 LLVMPositionBuilderBefore(builder, self.before.raw());
