@@ -14,6 +14,7 @@ use crate::{Diagnostic, RemarkKind};
 /// Something that a pass tells the run.
 pub(crate) enum Report {
     Diagnostic(Box<Diagnostic>),
+    DiagnosticOnce(Box<Diagnostic>),
     Count(&'static str, u64),
     Result(Box<dyn Any + Send>),
 }
@@ -60,6 +61,13 @@ impl<'ir> PassCx<'ir> {
     /// Reports a diagnostic, such as a [`Diagnostic::warning`]. An error fails the run once the pass ends.
     pub fn report(&self, diagnostic: Diagnostic) {
         self.reports.borrow_mut().push(Report::Diagnostic(Box::new(diagnostic)));
+    }
+
+    /// [`report`](Self::report), unless this pass has reported the same message this way earlier in the run.
+    ///
+    /// It lets a function pass say something about the whole module once.
+    pub fn report_once(&self, diagnostic: Diagnostic) {
+        self.reports.borrow_mut().push(Report::DiagnosticOnce(Box::new(diagnostic)));
     }
 
     /// Emits an optimization remark. `text` is called only if remarks were asked for.

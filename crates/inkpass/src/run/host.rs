@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use inkpass_llvm::bridge::{self, Resolved, Stack};
 use inkpass_llvm::edit::Changes;
@@ -26,13 +27,15 @@ pub(super) struct Host<'a, 'o> {
     observers: RefCell<&'a mut [&'o mut dyn Observer]>,
     spans: RefCell<Vec<(usize, EnteredSpan)>>,
     halted: Cell<bool>,
+    /// The pass and message of each diagnostic that is not to be repeated.
+    reported: RefCell<HashSet<(String, String)>>,
     /// What the Rust pass that has just run changed.
     changes: Cell<Changes>,
 }
 
 impl<'a, 'o> Host<'a, 'o> {
     pub(super) fn new(table: Table, options: &RunOptions, observers: &'a mut [&'o mut dyn Observer]) -> Self {
-        let (outcome, spans, halted, changes) = Default::default();
+        let (outcome, spans, halted, reported, changes) = Default::default();
         Self {
             table: table.into(),
             verify_each: options.verify_each,
@@ -40,6 +43,7 @@ impl<'a, 'o> Host<'a, 'o> {
             outcome,
             spans,
             halted,
+            reported,
             changes,
         }
     }
@@ -134,6 +138,11 @@ impl bridge::Host for Host<'_, '_> {
         for report in common.reports.into_inner() {
             match report {
                 Report::Diagnostic(diagnostic) => self.report(*diagnostic, stack),
+                Report::DiagnosticOnce(diagnostic) => {
+                    if self.reported.borrow_mut().insert((name.to_owned(), diagnostic.message.clone())) {
+                        self.report(*diagnostic, stack);
+                    }
+                }
                 Report::Count(what, amount) => self.outcome.borrow_mut().count(name, what, amount),
                 Report::Result(result) => self.outcome.borrow_mut().results.push(result),
             }
