@@ -42,7 +42,11 @@ void ink_graveyard_free(Graveyard *G) {
     Dead->removeDeadConstantUsers();
     if (!Dead->use_empty())
       Dead->replaceAllUsesWith(PoisonValue::get(Dead->getType()));
-    Dead->deleteValue();
+    // `deleteValue` does not take constants, which globals are.
+    if (auto *F = dyn_cast<Function>(Dead))
+      delete F;
+    else
+      delete cast<GlobalVariable>(Dead);
   }
   delete G;
 }
