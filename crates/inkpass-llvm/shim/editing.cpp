@@ -94,6 +94,13 @@ void ink_move_before(Instruction *I, Instruction *Anchor) {
     I->dropUBImplyingAttrsAndMetadata();
 }
 
+// A `getelementptr` remembers the type that its indices lead to.
+void ink_set_operand(Instruction *I, unsigned Index, Value *V) {
+  I->setOperand(Index, V);
+  if (auto *Address = dyn_cast<GetElementPtrInst>(I))
+    Address->setResultElementType(GetElementPtrInst::getIndexedType(Address->getSourceElementType(), SmallVector<Value *>(Address->indices())));
+}
+
 // The C API can only add fast-math flags.
 void ink_set_fast_math(Instruction *I, LLVMFastMathFlags Flags) {
   I->copyFastMathFlags(FastMathFlags());

@@ -2,6 +2,7 @@
 #include "shim.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/IR/StructuralHash.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -38,6 +39,12 @@ template <class IR> struct OpenManager : PassManager<IR> {
   static void add(void *To, Concept<IR> *Pass) { (static_cast<PassManager<IR> *>(To)->*&OpenManager::Passes).emplace_back(Pass); }
 };
 
+// What LLVM knows about who touches which global survives even `none()`, unless it is named.
+PreservedAnalyses withoutGlobals(PreservedAnalyses Kept) {
+  Kept.abandon<GlobalsAA>();
+  return Kept;
+}
+
 template <class IR> struct RustPass final : Concept<IR> {
   Hooks H;
   size_t Id;
@@ -48,14 +55,14 @@ template <class IR> struct RustPass final : Concept<IR> {
   PreservedAnalyses run(IR &Target, AnalysisManager<IR> &AM) override {
     if constexpr (std::is_same_v<IR, Module>) {
       auto &Inner = AM.template getResult<FunctionAnalysisManagerModuleProxy>(Target).getManager();
-      return H.Run(H.Host, Id, &Target, nullptr, &Inner) == Nothing ? PreservedAnalyses::all() : PreservedAnalyses::none();
+      return H.Run(H.Host, Id, &Target, nullptr, &Inner) == Nothing ? PreservedAnalyses::all() : withoutGlobals(PreservedAnalyses::none());
     } else {
       Changed What = H.Run(H.Host, Id, Target.getParent(), &Target, &AM);
       if (What == Nothing)
         return PreservedAnalyses::all();
       if (auto *Assumptions = AM.template getCachedResult<AssumptionAnalysis>(Target))
         Assumptions->clear();
-      return What == Instructions ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::none();
+      return withoutGlobals(What == Instructions ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::none());
     }
   }
   void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override { OS << Text; }

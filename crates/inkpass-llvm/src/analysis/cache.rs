@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::Changes;
 
@@ -29,18 +29,38 @@ pub(crate) struct Cache {
     tables: RefCell<Vec<(Changes, FxHashMap<Key, Erased>)>>,
     /// The changes that would drop something.
     watched: Cell<Changes>,
+    /// The results that are being computed.
+    open: RefCell<FxHashSet<Key>>,
+}
+
+/// Marks a result as being computed, until it is or the analysis panics.
+struct Computing<'a>(&'a Cache, Key);
+
+impl Drop for Computing<'_> {
+    fn drop(&mut self) {
+        self.0.open.borrow_mut().remove(&self.1);
+    }
 }
 
 impl Cache {
     /// # Safety
     /// `key` is used with no type but `T`, up to lifetimes; and the reference is dead by the next `invalidate`.
-    pub(super) unsafe fn get_or_compute<T>(&self, key: Key, depends_on: Changes, compute: impl FnOnce() -> T) -> &T {
+    pub(super) unsafe fn get_or_compute<T>(
+        &self,
+        key: Key,
+        name: &str,
+        depends_on: Changes,
+        compute: impl FnOnce() -> T,
+    ) -> &T {
         unsafe fn free<T>(result: *mut ()) {
             // SAFETY: the pointer came from a `Box<T>` below.
             drop(unsafe { Box::from_raw(result.cast::<T>()) });
         }
         let cached = self.tables.borrow().iter().find_map(|(_, table)| Some(table.get(&key)?.result));
         let result = cached.unwrap_or_else(|| {
+            // The panic becomes the pass's error, where a stack overflow would end the process.
+            assert!(self.open.borrow_mut().insert(key), "the analysis `{name}` needs its own result");
+            let _computing = Computing(self, key);
             // No borrow is held here: one analysis may ask for another.
             let fresh = Erased { result: Box::into_raw(Box::new(compute())).cast(), free: free::<T> };
             self.watched.set(self.watched.get() | depends_on);

@@ -8,6 +8,8 @@ mod call_graph;
 mod cfg;
 mod llvm;
 
+use std::any::{TypeId, type_name};
+
 pub(crate) use cache::Cache;
 pub use call_graph::CallGraph;
 pub use cfg::Cfg;
@@ -64,6 +66,9 @@ pub trait ModuleAnalysis {
 }
 
 /// Gives analysis results, computing each at most once between changes.
+///
+/// An analysis that asks for its own result, as one that follows calls does in a recursive function,
+/// fails the pass. Go through [`CallGraph::components`] in a module analysis instead.
 pub struct Analyses<'ir> {
     module: Module<'ir>,
     cache: &'ir Cache,
@@ -81,19 +86,29 @@ impl<'ir> Analyses<'ir> {
         Self { module, cache, llvm: llvm::Freshness::new(manager, only) }
     }
 
+    /// The module, for its data layout and its other members.
+    pub fn ir(&self) -> Module<'ir> {
+        self.module
+    }
+
     /// The result of `A` for `function`.
-    pub fn function<A: FunctionAnalysis>(&self, function: Function<'ir>) -> &A::Result<'ir> {
-        let key = (typeid::of::<(A, Function<'_>)>(), function.raw() as usize);
+    pub fn function<A: FunctionAnalysis + 'static>(&self, function: Function<'ir>) -> &A::Result<'ir> {
+        let key = (TypeId::of::<A>(), function.raw() as usize);
+        // The address of an erased function will be used again.
+        let depends_on = if function.is_erased() { Changes::all() } else { A::depends_on(sealed::Token) };
         // SAFETY: the key fixes the result's type but for `'ir`, and the cache is emptied only through `&mut self`
         // or between passes.
-        unsafe { self.cache.get_or_compute(key, A::depends_on(sealed::Token), || A::compute(function, self)) }
+        unsafe { self.cache.get_or_compute(key, type_name::<A>(), depends_on, || A::compute(function, self)) }
     }
 
     /// The result of `A` for the module.
-    pub fn module<A: ModuleAnalysis>(&self) -> &A::Result<'ir> {
-        let key = (typeid::of::<(A, Module<'_>)>(), self.module.raw() as usize);
+    pub fn module<A: ModuleAnalysis + 'static>(&self) -> &A::Result<'ir> {
+        let key = (TypeId::of::<A>(), self.module.raw() as usize);
         // SAFETY: as in `function`.
-        unsafe { self.cache.get_or_compute(key, A::depends_on(sealed::Token), || A::compute(self.module, self)) }
+        unsafe {
+            self.cache
+                .get_or_compute(key, type_name::<A>(), A::depends_on(sealed::Token), || A::compute(self.module, self))
+        }
     }
 
     pub(crate) fn invalidate(&mut self, changes: Changes) {

@@ -1,6 +1,7 @@
 //! Changing a function's parameters in place.
 
 use inkwell::llvm_sys::core::LLVMReplaceAllUsesWith;
+use rustc_hash::FxHashSet;
 
 use super::NewParameter;
 use super::debug_info::Describer;
@@ -57,30 +58,27 @@ impl<'ir> Editor<'ir> {
         let new = self.create_like(function, b"", &parameters);
         // SAFETY: the new function is empty; the old one's parameters are replaced just below.
         unsafe { ink_take_body(new, function) };
+        let kept: Vec<_> = new.parameters().zip(parameters.iter().filter_map(|&(_, source)| source)).collect();
+        let first = new.instructions().next();
+        let values = self.rebuild_parameters(new, &old, &kept, changes).inspect_err(|_| {
+            let built: Vec<_> = new.instructions().take_while(|&it| Some(it) != first).collect();
+            built.into_iter().rev().for_each(|instruction| self.bury(instruction));
+            // SAFETY: the old function is empty, and the body uses no parameter but its again.
+            unsafe { ink_take_body(function, new) };
+            self.bury_global(*new);
+        })?;
         self.add_parameter_attributes(new, &appended)?;
-        let mut rebuilds = Vec::new();
-        for (parameter, &(_, source)) in new.parameters().zip(&parameters) {
-            let Some(index) = source else { continue };
+        for (&(parameter, index), value) in kept.iter().zip(values) {
             self.rename(parameter, old[index].name_bytes())?;
-            let rebuild = changes.iter().find_map(|change| match change {
-                ParameterChange::Retype(at, _, rebuild) if *at == index => Some(rebuild),
-                _ => None,
-            });
-            rebuilds.push((old[index], parameter, rebuild));
-        }
-        // Builders go in at the very top, so the last one built comes first.
-        for (was, parameter, rebuild) in rebuilds.into_iter().rev() {
-            let value = match rebuild {
-                Some(rebuild) => rebuild(&mut self.at_entry(new)?, parameter)?,
-                None => parameter,
-            };
-            self.require_usable(value, new)?;
-            crate::edit::require_type(value, was.ty())?;
             // SAFETY: `parameter` is an argument, and `value` has the type of what it replaces.
             unsafe {
                 ink_drop_incompatible_attributes(parameter);
-                LLVMReplaceAllUsesWith(was.raw(), value.raw());
+                LLVMReplaceAllUsesWith(old[index].raw(), value.raw());
             }
+        }
+        for (removed, _) in old.iter().zip(&slots).filter(|(_, slot)| slot.is_none()) {
+            // SAFETY: the types are the same. Only debug records can still refer to the parameter.
+            unsafe { LLVMReplaceAllUsesWith(removed.raw(), removed.ty().poison().raw()) };
         }
         for call in function.call_sites() {
             let is_kept =
@@ -101,6 +99,33 @@ impl<'ir> Editor<'ir> {
         Ok(new)
     }
 
+    /// What stands for each old parameter in `kept`, which pairs new parameters with indices into `old`.
+    fn rebuild_parameters(
+        &mut self,
+        new: Function<'ir>,
+        old: &[Value<'ir>],
+        kept: &[(Value<'ir>, usize)],
+        changes: &[ParameterChange<'_, 'ir>],
+    ) -> Result<Vec<Value<'ir>>> {
+        let mut values = Vec::new();
+        // Builders go in at the very top, so the last one built comes first.
+        for &(parameter, index) in kept.iter().rev() {
+            let rebuild = changes.iter().find_map(|change| match change {
+                ParameterChange::Retype(at, _, rebuild) if *at == index => Some(rebuild),
+                _ => None,
+            });
+            let value = match rebuild {
+                Some(rebuild) => rebuild(&mut self.at_entry(new)?, parameter)?,
+                None => parameter,
+            };
+            self.require_usable(value, new)?;
+            crate::edit::require_type(value, old[index].ty())?;
+            values.push(value);
+        }
+        values.reverse();
+        Ok(values)
+    }
+
     fn require_changeable(&self, function: Function<'ir>, changes: &[ParameterChange<'_, 'ir>]) -> Result<()> {
         const ACTION: &str = "change the signature of";
         self.require_reshapable(function, ACTION)?;
@@ -114,11 +139,15 @@ impl<'ir> Editor<'ir> {
         if function.call_sites().chain(function.calls()).any(|call| call.tail() == Tail::Must) {
             return fail("a `musttail` call needs it as it is");
         }
+        let mut changed = FxHashSet::default();
         for change in changes {
             let parameter = |index: usize| function.parameters().nth(index);
             match *change {
                 ParameterChange::Remove(index) | ParameterChange::Retype(index, ..) if parameter(index).is_none() => {
                     return fail(&format!("it has no parameter {index}"));
+                }
+                ParameterChange::Remove(index) | ParameterChange::Retype(index, ..) if !changed.insert(index) => {
+                    return fail(&format!("parameter {index} is changed twice"));
                 }
                 ParameterChange::Remove(index) => {
                     parameter(index).into_iter().try_for_each(crate::edit::require_unused)?
@@ -130,7 +159,10 @@ impl<'ir> Editor<'ir> {
                 ParameterChange::Append(_, value) if !value.is_constant() => {
                     return Err(EditError::NotConstant { value: value.describe() });
                 }
-                ParameterChange::Append(ref parameter, value) => crate::edit::require_type(value, parameter.ty)?,
+                ParameterChange::Append(ref parameter, value) => {
+                    self.require_live(value)?;
+                    crate::edit::require_type(value, parameter.ty.require_sized()?)?
+                }
             }
         }
         Ok(())

@@ -56,7 +56,8 @@ impl<'ir> Editor<'ir> {
         if node.is_some() && matches!(kind, "dbg" | "DIAssignID") {
             return refuse(format!("attach `!{kind}`"), "LLVM takes only its own nodes there; use `copy_location`");
         }
-        self.record(Changes::ANNOTATIONS);
+        // LLVM counts branch probabilities among the facts about control flow.
+        self.record(if kind == "prof" { Changes::ANNOTATIONS | Changes::CONTROL_FLOW } else { Changes::ANNOTATIONS });
         // SAFETY: the value can hold metadata, and LLVM does not cast a node of this kind.
         unsafe { ink_set_attachment(on, on.metadata_kind(kind), node) };
         Ok(())

@@ -1,13 +1,14 @@
 //! Inserting instructions.
 
 use std::ffi::c_char;
+use std::ptr::null_mut;
 
 use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMInstructionSetDebugLoc};
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef, LLVMTypeRef, LLVMValueRef};
 
-use super::{Changes, Editor, Result, refuse, require_type};
+use super::{Changes, EditError, Editor, Result, refuse, require_type};
 use crate::ir::{
     AtomicOrdering, Block, Call, Flags, FloatPredicate, Function, Instruction, IntPredicate, Module, Opcode, Type,
     TypeKind, Value,
@@ -55,6 +56,14 @@ impl<'ir> Editor<'ir> {
         Ok(Builder { editor: self, before, location: located_as.raw_location(), ahead_of_records: false })
     }
 
+    /// The debug location for code that belongs to no source line. Null if `function` has no debug information.
+    pub(super) fn no_line(&self, function: Function<'ir>) -> LLVMMetadataRef {
+        function.subprogram().map_or(null_mut(), |scope| {
+            // SAFETY: a subprogram is a scope.
+            unsafe { LLVMDIBuilderCreateDebugLocation(self.module.context(), 0, 0, scope.raw(), null_mut()) }
+        })
+    }
+
     fn first_place(block: Block<'ir>) -> Result<Instruction<'ir>> {
         block
             .first_insertion_point()
@@ -98,7 +107,7 @@ impl<'ir> Editor<'ir> {
         let Some(entry) = function.entry() else {
             return refuse(format!("insert into `{}`", function.name()), "it is only declared");
         };
-        Ok(Builder { location: std::ptr::null_mut(), ahead_of_records: true, ..self.at_start(entry)? })
+        Ok(Builder { location: null_mut(), ahead_of_records: true, ..self.at_start(entry)? })
     }
 }
 
@@ -299,7 +308,10 @@ impl<'ir> Builder<'_, 'ir> {
 
     /// `fence` in the synchronization scope `scope`; `""` is the whole system.
     pub fn fence(&mut self, ordering: AtomicOrdering, scope: &str) -> Result<Instruction<'ir>> {
-        // SAFETY: the scope is passed with its length. The verifier rejects an ordering too weak for a fence.
+        if matches!(ordering, AtomicOrdering::NotAtomic | AtomicOrdering::Unordered | AtomicOrdering::Monotonic) {
+            return refuse(format!("build a {ordering:?} fence"), "a fence must acquire or release");
+        }
+        // SAFETY: the scope is passed with its length.
         unsafe {
             let scope = LLVMGetSyncScopeID(self.module().context(), scope.as_ptr().cast(), scope.len());
             self.build(&[], |b| LLVMBuildFenceSyncScope(b, ordering.into(), scope, UNNAMED)).map(Instruction)
@@ -330,18 +342,9 @@ impl<'ir> Builder<'_, 'ir> {
             self.build(&operands, |b| LLVMBuildCall2(b, signature.raw(), callee.raw(), list, count, UNNAMED))
         }?;
         self.editor.record(Changes::CALLS);
-        if let Some(subprogram) = self.before.function().subprogram().filter(|_| self.location.is_null()) {
-            // SAFETY: a subprogram is a scope. The verifier wants a location on calls here; line 0 means none.
-            unsafe {
-                let nowhere = LLVMDIBuilderCreateDebugLocation(
-                    self.module().context(),
-                    0,
-                    0,
-                    subprogram.raw(),
-                    std::ptr::null_mut(),
-                );
-                LLVMInstructionSetDebugLoc(call.raw(), nowhere);
-            }
+        if self.location.is_null() {
+            // SAFETY: the location is null or this function's. The verifier wants one on calls where there can be one.
+            unsafe { LLVMInstructionSetDebugLoc(call.raw(), self.editor.no_line(self.before.function())) };
         }
         Ok(Call(Instruction(call)))
     }
@@ -349,7 +352,12 @@ impl<'ir> Builder<'_, 'ir> {
     /// A call of an intrinsic, named without type suffixes (`llvm.smax`): they follow from the types.
     pub fn intrinsic(&mut self, name: &str, result: Type<'ir>, arguments: &[Value<'ir>]) -> Result<Call<'ir>> {
         let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
-        let callee = self.editor.declare(name, result.function(&parameters))?;
+        let signature = result.function(&parameters);
+        if !name.starts_with("llvm.") {
+            return Err(EditError::UnknownIntrinsic { name: name.to_owned(), signature: signature.to_string() });
+        }
+        arguments.iter().try_for_each(|&argument| self.editor.require_usable(argument, self.before.function()))?;
+        let callee = self.editor.declare(name, signature)?;
         self.call(callee, arguments)
     }
 }

@@ -87,6 +87,8 @@ impl<'ir> Editor<'ir> {
     }
 
     /// Adds a block that holds only `unreachable` to the end of `function`, which becomes defined if it was not.
+    ///
+    /// What is built in it has line 0, unless [`Builder::locate_as`](super::Builder::locate_as) gives it a place.
     pub fn add_block(&mut self, function: Function<'ir>, name: &str) -> Result<Block<'ir>> {
         self.require_editable(function)?;
         if function.is_declaration() {
@@ -98,7 +100,7 @@ impl<'ir> Editor<'ir> {
         unsafe {
             let block = LLVMAppendBasicBlockInContext(self.module.context(), function.raw(), c_string(name).as_ptr());
             LLVMPositionBuilderAtEnd(builder, block);
-            LLVMSetCurrentDebugLocation2(builder, std::ptr::null_mut());
+            LLVMSetCurrentDebugLocation2(builder, self.no_line(function));
             LLVMBuildUnreachable(builder);
             Ok(Block::new(block))
         }
@@ -122,6 +124,9 @@ impl<'ir> Editor<'ir> {
         self.require_editable(block)?;
         let (old, function) = (Self::terminator_of(block)?, block.function());
         require_unused(old.into())?;
+        if new.operand() == Some(old.into()) {
+            return refuse(format!("replace `{old}`"), "the new terminator would use its result");
+        }
         self.require_well_typed(new, function)?;
         let mut entries = Vec::new();
         for to in new.targets() {
@@ -162,12 +167,16 @@ impl<'ir> Editor<'ir> {
             Terminator::Branch(condition, ..) => require_type(condition, self.module.int_type(1)),
             Terminator::Switch(on, _, cases) => {
                 on.ty().require(on.ty().kind() == TypeKind::Integer, "an integer type")?;
+                let mut seen = FxHashSet::default();
                 cases.iter().try_for_each(|&(case, _)| match case.is_a(LLVMIsAConstantInt) {
+                    Some(_) if !seen.insert(case) => refuse("build a `switch`", format!("`{case}` has two cases")),
                     Some(_) => require_type(case, on.ty()),
                     None => Err(EditError::NotConstant { value: case.describe() }),
                 })
             }
-            Terminator::Return(Some(value)) => require_type(value, result),
+            Terminator::Return(Some(value)) => {
+                require_type(value, result.require(result.kind() != TypeKind::Void, "a result type")?)
+            }
             Terminator::Return(None) => result.require(result.kind() == TypeKind::Void, "`void`").map(drop),
             Terminator::Jump(_) | Terminator::Unreachable => Ok(()),
         }
@@ -238,6 +247,8 @@ impl<'ir> Editor<'ir> {
             add_incoming(phi, value_from(phi, from).unwrap_or(phi.ty().poison()), middle);
         }
         let jump = self.set_terminator(middle, Terminator::Jump(to))?;
+        // The entries above only told `set_terminator` the values; it has added its own.
+        forget_edge(middle, to);
         self.copy_location(jump, terminator)?;
         self.redirect_edge(from, to, middle, &[])?;
         Ok(middle)

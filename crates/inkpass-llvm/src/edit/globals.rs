@@ -108,17 +108,8 @@ impl<'ir> Editor<'ir> {
         if let Some(function) = existing.filter(|function| function.signature() == signature) {
             return Ok(function);
         }
-        // SAFETY: the name is passed with its length.
-        let intrinsic = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) };
-        if intrinsic != 0 {
-            self.record(Changes::CALLS);
-            // SAFETY: the number is an intrinsic's, and the type a function's.
-            return unsafe { ink_declare_intrinsic(self.module, intrinsic, signature) }.ok_or_else(|| {
-                EditError::UnknownIntrinsic {
-                    name: String::from_utf8_lossy(name).into_owned(),
-                    signature: signature.to_string(),
-                }
-            });
+        if name.starts_with(b"llvm.") {
+            return self.declare_intrinsic(name, signature);
         }
         if let Some(function) = existing {
             let (found, wanted) = (function.signature().to_string(), signature.to_string());
@@ -129,6 +120,22 @@ impl<'ir> Editor<'ir> {
         // SAFETY: the type is a function's and the name is free, so LLVM makes a function.
         Ok(unsafe {
             Function::new(LLVMGetOrInsertFunction(self.module.raw(), name.as_ptr().cast(), name.len(), signature.raw()))
+        })
+    }
+
+    fn declare_intrinsic(&mut self, name: &[u8], signature: Type<'ir>) -> Result<Function<'ir>> {
+        let last = self.module.last_function();
+        // SAFETY: the name is passed with its length, a number other than 0 is an intrinsic's, and the type a function's.
+        let declared = unsafe {
+            let id = Some(LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len())).filter(|&id| id != 0);
+            id.and_then(|id| ink_declare_intrinsic(self.module, id, signature))
+        };
+        if self.module.last_function() != last {
+            self.record(Changes::CALLS);
+        }
+        declared.ok_or_else(|| EditError::UnknownIntrinsic {
+            name: String::from_utf8_lossy(name).into_owned(),
+            signature: signature.to_string(),
         })
     }
 

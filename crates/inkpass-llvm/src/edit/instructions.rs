@@ -13,6 +13,7 @@ use crate::ir::{Call, Flags, Instruction, Opcode, Tail, Type, Value};
 unsafe extern "C" {
     fn ink_bury_instruction(graveyard: NonNull<Graveyard>, instruction: Instruction<'_>);
     fn ink_set_fast_math(instruction: Instruction<'_>, flags: u32);
+    fn ink_set_operand<'ir>(user: Instruction<'ir>, index: u32, value: Value<'ir>);
     fn ink_move_before<'ir>(instruction: Instruction<'ir>, anchor: Instruction<'ir>);
     fn ink_recreate_call<'ir>(
         old: Call<'ir>,
@@ -26,7 +27,7 @@ unsafe extern "C" {
 
 impl<'ir> Editor<'ir> {
     /// Takes an unused instruction out of its block, with no checks.
-    pub(super) fn bury(&mut self, instruction: Instruction<'ir>) {
+    pub(crate) fn bury(&mut self, instruction: Instruction<'ir>) {
         self.record_operands(instruction.operands());
         if instruction.as_call().is_some() {
             self.record(Changes::CALLS);
@@ -123,8 +124,8 @@ impl<'ir> Editor<'ir> {
             super::builder::require_indices(user.element_type().unwrap_or(old.ty()), &indices)?;
         }
         self.record_operands([old, value]);
-        // SAFETY: the index is in range and the type stays.
-        unsafe { LLVMSetOperand(user.raw(), index as u32, value.raw()) };
+        // SAFETY: the index is in range and the type stays, and a `getelementptr`'s indices were checked above.
+        unsafe { ink_set_operand(user, index as u32, value) };
         Ok(())
     }
 
@@ -159,6 +160,10 @@ impl<'ir> Editor<'ir> {
         unsafe {
             if instruction.takes_fast_math() {
                 ink_set_fast_math(instruction, (flags & Flags::FAST).bits());
+            }
+            if instruction.opcode() == Opcode::GetElementPtr {
+                // Clearing `inbounds` alone would leave `nusw` behind.
+                LLVMGEPSetNoWrapFlags(instruction.raw(), 0);
             }
             for (flag, _, set) in instruction.flag_accessors() {
                 set(instruction.raw(), flags.contains(*flag).into());
@@ -211,6 +216,9 @@ impl<'ir> Editor<'ir> {
         extra: &[Value<'ir>],
     ) -> Result<Call<'ir>> {
         let fixed = call.signature().members().len();
+        if extra.contains(&call.into()) {
+            return refuse(format!("redirect `{call}`"), "it would be its own argument");
+        }
         let mut arguments: Vec<_> = call.arguments().zip((0..).map(Some)).collect();
         arguments.splice(fixed..fixed, extra.iter().map(|&value| (value, None)));
         self.recreate_call(call, callee.into(), &arguments, fixed + extra.len())

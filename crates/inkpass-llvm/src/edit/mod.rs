@@ -16,6 +16,7 @@ use std::ptr::NonNull;
 
 use inkwell::llvm_sys::core::{LLVMCreateBuilderInContext, LLVMDisposeBuilder};
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef};
+use rustc_hash::FxHashSet;
 
 pub use builder::Builder;
 pub use control_flow::Terminator;
@@ -26,7 +27,7 @@ pub use interop::Inkwell;
 
 use crate::analysis::Analyses;
 pub use crate::cloning::{CloneRequest, Clones, DebugType, NewParameter, ParameterChange};
-use crate::ir::{Function, Module, Type, Value};
+use crate::ir::{Function, Global, Module, Type, Value};
 
 #[repr(C)]
 pub(crate) struct Graveyard([u8; 0]);
@@ -128,7 +129,8 @@ impl<'ir> Editor<'ir> {
 
     pub(crate) fn require_live(&self, value: impl Into<Value<'ir>>) -> Result<()> {
         let value = value.into();
-        if value.is_erased() { Err(EditError::Erased { value: value.describe() }) } else { Ok(()) }
+        let holds_erased = || self.graveyard.is_some() && globals_in([value], false).any(|it| it.is_erased());
+        if value.is_erased() || holds_erased() { Err(EditError::Erased { value: value.describe() }) } else { Ok(()) }
     }
 
     /// Checks that this pass may change `target`.
@@ -149,14 +151,39 @@ impl<'ir> Editor<'ir> {
         if let Some(owner) = value.owner().filter(|&owner| owner != user) {
             return Err(EditError::OtherFunction { value: value.describe(), owner: owner.name(), user: user.name() });
         }
-        if let (Scope::FunctionInComponent(_), Some(target)) = (self.scope, value.strip_casts().as_function())
-            && !target.is_declaration()
-            && !target.users().any(|existing| existing.function() == user)
-        {
-            return self.require_module_pass(|| format!("add a first use of `{}` inside cgscc(…)", target.name()));
+        if matches!(self.scope, Scope::FunctionInComponent(_)) {
+            let mut definitions =
+                globals_in([value], true).filter_map(|it| it.as_function()).filter(|it| !it.is_declaration());
+            let is_known = |target: Function<'ir>| {
+                target.users().any(|existing| existing.function() == user)
+                    || globals_in(user.instructions().flat_map(|it| it.operands()), true).any(|it| it == *target)
+            };
+            if let Some(target) = definitions.find(|&target| !is_known(target)) {
+                return self.require_module_pass(|| format!("add a first use of `{}` inside cgscc(…)", target.name()));
+            }
         }
         Ok(())
     }
+}
+
+/// The globals among `values` and inside their constants; if asked, also in the variables and aliases among them.
+fn globals_in<'ir>(
+    values: impl IntoIterator<Item = Value<'ir>>,
+    through_variables: bool,
+) -> impl Iterator<Item = Global<'ir>> {
+    let mut pending: Vec<_> = values.into_iter().filter(|value| value.is_constant()).collect();
+    let mut seen = FxHashSet::default();
+    std::iter::from_fn(move || {
+        loop {
+            let value = pending.pop()?;
+            if value.as_global().is_none() || (through_variables && value.as_function().is_none()) {
+                pending.extend(value.operands().filter(|&part| part.is_constant() && seen.insert(part)));
+            }
+            if let Some(global) = value.as_global() {
+                return Some(global);
+            }
+        }
+    })
 }
 
 pub(crate) fn require_type<'ir>(value: Value<'ir>, wanted: Type<'ir>) -> Result<()> {
@@ -175,7 +202,11 @@ pub(crate) fn require_unused(value: Value<'_>) -> Result<()> {
 
 impl Drop for Editor<'_> {
     fn drop(&mut self) {
-        // SAFETY: the pass is over, so no handle is left, and `record` dropped every cached result that held one.
+        if self.graveyard.is_some() {
+            // A result that was computed after the last edit may be about, or hold, something erased.
+            self.analyses.invalidate(Changes::INSTRUCTIONS);
+        }
+        // SAFETY: the pass is over, so no handle to anything erased is left.
         unsafe {
             if let Some(builder) = self.builder {
                 LLVMDisposeBuilder(builder);

@@ -7,7 +7,7 @@ use inkwell::llvm_sys::prelude::LLVMAttributeRef;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMOpaqueAttributeRef};
 
 use super::{Brand, Module, Snapshot, Type, Value};
-use crate::edit::{EditError, Result};
+use crate::edit::{EditError, Result, refuse};
 use crate::ffi::{self, Sink};
 
 unsafe extern "C" {
@@ -201,6 +201,15 @@ impl<'ir> Module<'ir> {
 
     /// A built-in attribute with a number, such as `align 4`.
     pub fn int_attribute(self, name: &str, value: u64) -> Result<Attribute<'ir>> {
+        // LLVM assumes these, in its printer too.
+        let is_possible = match name {
+            "align" | "alignstack" => value.is_power_of_two(),
+            "uwtable" => matches!(value, 1 | 2),
+            _ => true,
+        };
+        if !is_possible {
+            return refuse(format!("make `{name}({value})`"), "it cannot have that value");
+        }
         // SAFETY: the kind takes an integer.
         self.built_in(name, WITH_INTEGER, |kind| unsafe { LLVMCreateEnumAttribute(self.context(), kind, value) })
     }

@@ -1,7 +1,7 @@
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::*;
 use inkwell::llvm_sys::prelude::{LLVMMetadataRef, LLVMValueRef};
-use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMTailCallKind};
+use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMGEPFlagNUW, LLVMTailCallKind};
 
 use super::{
     Attributed, Block, FloatPredicate, Function, Global, IntPredicate, Location, Node, Opcode, Snapshot, Type, Use,
@@ -67,6 +67,17 @@ bitflags::bitflags! {
 
 type FlagGetter = unsafe extern "C" fn(LLVMValueRef) -> i32;
 type FlagSetter = unsafe extern "C" fn(LLVMValueRef, i32);
+
+unsafe extern "C" fn gep_nuw(gep: LLVMValueRef) -> i32 {
+    // SAFETY: the caller passes a `getelementptr`.
+    (unsafe { LLVMGEPGetNoWrapFlags(gep) } & LLVMGEPFlagNUW != 0).into()
+}
+
+unsafe extern "C" fn set_gep_nuw(gep: LLVMValueRef, on: i32) {
+    let flag = if on != 0 { LLVMGEPFlagNUW } else { 0 };
+    // SAFETY: the caller passes a `getelementptr`.
+    unsafe { LLVMGEPSetNoWrapFlags(gep, LLVMGEPGetNoWrapFlags(gep) & !LLVMGEPFlagNUW | flag) }
+}
 
 /// A call's tail marker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,7 +185,9 @@ impl<'ir> Instruction<'ir> {
             UDiv | SDiv | LShr | AShr => &[(Flags::EXACT, LLVMGetExact, LLVMSetExact)],
             Or => &[(Flags::DISJOINT, LLVMGetIsDisjoint, LLVMSetIsDisjoint)],
             ZExt | UIToFP => &[(Flags::NON_NEGATIVE, LLVMGetNNeg, LLVMSetNNeg)],
-            GetElementPtr => &[(Flags::IN_BOUNDS, LLVMIsInBounds, LLVMSetIsInBounds)],
+            GetElementPtr => {
+                &[(Flags::IN_BOUNDS, LLVMIsInBounds, LLVMSetIsInBounds), (Flags::NUW, gep_nuw, set_gep_nuw)]
+            }
             ICmp => &[(Flags::SAME_SIGN, LLVMGetICmpSameSign, LLVMSetICmpSameSign)],
             _ => &[],
         }

@@ -80,6 +80,10 @@ impl<'ir> Module<'ir> {
         snapshot(self.list(LLVMGetFirstFunction, LLVMGetNextFunction).map(Function))
     }
 
+    pub(crate) fn last_function(self) -> Option<Function<'ir>> {
+        self.list(LLVMGetLastFunction, LLVMGetPreviousFunction).map(Function).next()
+    }
+
     /// Every function that has a body.
     pub fn definitions(self) -> Snapshot<Function<'ir>> {
         snapshot(self.functions().filter(|function| !function.is_declaration()))
