@@ -49,12 +49,12 @@ impl<'ir> PassCx<'ir> {
     }
 
     /// The result of a module analysis, such as [`CallGraph`](crate::analysis::CallGraph).
-    pub fn module_analysis<A: ModuleAnalysis>(&self) -> &A::Result<'ir> {
+    pub fn module_analysis<A: ModuleAnalysis + 'static>(&self) -> &A::Result<'ir> {
         self.editor.analyses().module::<A>()
     }
 
     /// The result of a function analysis for any function of the module.
-    pub fn analysis_of<A: FunctionAnalysis>(&self, function: Function<'ir>) -> &A::Result<'ir> {
+    pub fn analysis_of<A: FunctionAnalysis + 'static>(&self, function: Function<'ir>) -> &A::Result<'ir> {
         self.editor.analyses().function::<A>(function)
     }
 
@@ -93,7 +93,7 @@ impl<'ir> FunctionCx<'ir> {
     }
 
     /// The result of an analysis of this function, such as [`Loops`](crate::analysis::Loops).
-    pub fn analysis<A: FunctionAnalysis>(&self) -> &A::Result<'ir> {
+    pub fn analysis<A: FunctionAnalysis + 'static>(&self) -> &A::Result<'ir> {
         self.analysis_of::<A>(self.function)
     }
 

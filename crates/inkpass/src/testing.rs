@@ -99,15 +99,14 @@ impl DebugInfoWatch {
         if function.subprogram().is_none() {
             return Some("the function's `DISubprogram`".to_owned());
         }
-        let is_unlocated = |instruction: &Instruction<'_>| instruction.location().is_none();
-        // As in a front end's output, what sets up the frame belongs to no source line.
-        let prologue = function.entry()?.instructions().take_while(is_unlocated).count();
-        for (index, instruction) in function.instructions().enumerate().filter(|(_, it)| is_unlocated(it)) {
-            let needs_none = index < prologue || matches!(instruction.opcode(), Opcode::Phi | Opcode::Alloca);
-            let is_in_new_block =
-                instruction.block().instructions().all(|it| is_unlocated(&it)) && instruction.is_terminator();
-            if *before.has_location.get(&self.hasher.hash_one(instruction)).unwrap_or(&!(needs_none || is_in_new_block))
-            {
+        let had_location = |it: &Instruction<'_>| before.has_location.get(&self.hasher.hash_one(it)).copied();
+        let instructions: Vec<_> = function.instructions().collect();
+        for (index, run) in instructions.split(|it| it.location().is_some()).enumerate() {
+            // As in a front end's output, what sets up the frame belongs to no source line. Nor does what
+            // was built beside an instruction that had none to pass on.
+            let is_excused = index == 0 || run.iter().any(|it| had_location(it) == Some(false));
+            let needs_one = |it: &Instruction<'_>| !is_excused && !matches!(it.opcode(), Opcode::Phi | Opcode::Alloca);
+            if let Some(instruction) = run.iter().find(|it| had_location(it).unwrap_or_else(|| needs_one(it))) {
                 return Some(format!("the location of `{instruction}`"));
             }
         }

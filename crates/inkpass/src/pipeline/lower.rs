@@ -16,7 +16,17 @@ use crate::{Error, Level, Options, Registry, Result};
 const PLACEHOLDER: &str = "inkpass#";
 
 /// LLVM ends the process if these run without MemorySSA.
-const NEED_MEMORY_SSA: [&str; 2] = ["licm", "lnicm"];
+pub(super) const NEED_MEMORY_SSA: [&str; 2] = ["licm", "lnicm"];
+
+/// LLVM ends the process if these change a loop that has MemorySSA.
+const BREAK_MEMORY_SSA: [&str; 6] = [
+    "loop-bound-split",
+    "loop-idiom-vectorize",
+    "loop-interchange",
+    "loop-unroll-and-jam",
+    "loop-unroll-full",
+    "loop-versioning-licm",
+];
 
 #[derive(Clone)]
 pub(crate) enum Entry {
@@ -47,6 +57,8 @@ pub(crate) struct Lowering<'a> {
     registry: &'a Registry,
     table: &'a mut Table,
     prober: Prober,
+    /// Whether the list of loop passes at hand is that of a `loop-mssa(…)`.
+    has_memory_ssa: bool,
 }
 
 /// `text`, which is a list at `inner`, as one element of a list at `outer`.
@@ -60,7 +72,7 @@ fn nest(text: String, inner: Level, outer: Level) -> String {
 
 impl<'a> Lowering<'a> {
     pub(crate) fn new(registry: &'a Registry, table: &'a mut Table) -> Self {
-        Self { registry, table, prober: Prober::default() }
+        Self { registry, table, prober: Prober::default(), has_memory_ssa: false }
     }
 
     /// Lowers a whole pipeline. As in opt, a list that begins with a function pass runs function by function.
@@ -69,6 +81,7 @@ impl<'a> Lowering<'a> {
         let needs_memory_ssa = level == Level::Loop && elements.iter().any(|it| NEED_MEMORY_SSA.contains(&it.name));
         if level != Level::Module {
             let before = self.table.entries.len();
+            self.has_memory_ssa = needs_memory_ssa;
             match self.list(text, elements, level) {
                 Ok(list) if needs_memory_ssa => return Ok(format!("function(loop-mssa({list}))")),
                 Ok(list) => return Ok(nest(list, level, Level::Module)),
@@ -169,12 +182,8 @@ impl<'a> Lowering<'a> {
                 false => self.unknown(text, element),
             });
         }
-        if element.name == "loop"
-            && level != Level::Loop
-            && let Some(needy) = inner.iter().find(|it| NEED_MEMORY_SSA.contains(&it.name))
-        {
-            return Err(error(text, needy, format!("`{}` needs MemorySSA", needy.name))
-                .help("write `loop-mssa(…)` for `loop(…)`"));
+        if level != Level::Loop {
+            self.has_memory_ssa = element.name == "loop-mssa";
         }
         let list = self.list(text, inner, holds)?;
         Ok(if list.is_empty() { list } else { nest(format!("{head}({list})"), own, level) })
@@ -189,8 +198,7 @@ impl<'a> Lowering<'a> {
             return Err(Error::in_pipeline(text, span.clone(), message).help("separate options with `;`"));
         }
         let Err(cause) = self.prober.accepts(level, &head) else {
-            let is_needy = level != Level::Loop && NEED_MEMORY_SSA.contains(&element.name);
-            return Ok(if is_needy { nest(format!("loop-mssa({head})"), Level::Function, level) } else { head });
+            return self.without_fatal_errors(text, element, level);
         };
         if self.prober.accepts(Level::Module, &head).is_ok() {
             require_fit(text, element, self.prober.own_level(&head), level)?;
@@ -218,6 +226,28 @@ impl<'a> Lowering<'a> {
             return Err(failure);
         }
         Err(self.unknown(text, element))
+    }
+
+    /// One of LLVM's passes, in a form and a place where it does not end the process.
+    fn without_fatal_errors(&self, text: &str, element: &Element<'_>, level: Level) -> Result<String> {
+        let (name, head) = (element.name, element.head());
+        let (needs, breaks) = (NEED_MEMORY_SSA.contains(&name), BREAK_MEMORY_SSA.contains(&name));
+        match level {
+            Level::Loop if needs && !self.has_memory_ssa => {
+                Err(error(text, element, format!("`{name}` needs MemorySSA")).help("run it inside `loop-mssa(…)`"))
+            }
+            Level::Loop if breaks && self.has_memory_ssa => {
+                Err(error(text, element, format!("`{name}` does not keep MemorySSA up to date"))
+                    .help("run it in a `loop(…)` of its own"))
+            }
+            _ if needs && level != Level::Loop => Ok(nest(format!("loop-mssa({head})"), Level::Function, level)),
+            // Named in a pipeline, it is a test of itself: fatal if a second round would find more to do.
+            _ if name == "instcombine" && !head.contains("verify-fixpoint") => {
+                let options = element.options.as_ref().map_or("", |(options, _)| options);
+                Ok(format!("instcombine<no-verify-fixpoint;{options}>"))
+            }
+            _ => Ok(head),
+        }
     }
 
     fn unknown(&self, text: &str, element: &Element<'_>) -> Error {

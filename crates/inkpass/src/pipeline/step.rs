@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::lower::NEED_MEMORY_SSA;
 use crate::pass::AnyPass;
 use crate::{Error, ErrorKind, FunctionPass, ModulePass, Registry, Result};
 
@@ -80,9 +81,11 @@ impl Step {
         Self::group("cgscc", steps)
     }
 
-    /// `loop-mssa(steps)`, which takes every loop pass.
+    /// `loop(steps)`, or `loop-mssa(steps)` if one of them needs that, as `licm` does.
     pub fn loops(steps: impl IntoIterator<Item = Self>) -> Self {
-        Self::group("loop-mssa", steps)
+        let steps: Vec<_> = steps.into_iter().collect();
+        let needs_memory_ssa = steps.iter().any(|step| NEED_MEMORY_SSA.contains(&step.name.as_str()));
+        Self::group(if needs_memory_ssa { "loop-mssa" } else { "loop" }, steps)
     }
 
     /// `fixpoint<max=N>(steps)`.
