@@ -1,1 +1,3 @@
 //! The GPU passes, through the library.
+
+mod fpbuiltin;

@@ -10,6 +10,7 @@
 //! The passes use only the public API of `inkpass`, and know a GPU only as a [`Target`].
 
 mod builtins;
+mod fpbuiltin;
 mod global_offset;
 mod local_accessor;
 mod manifest;
@@ -19,6 +20,7 @@ mod work_items;
 
 use inkpass::{Registry, Result};
 
+use crate::fpbuiltin::LowerFpBuiltin;
 use crate::global_offset::GlobalOffset;
 pub use crate::global_offset::TWIN_SUFFIX;
 use crate::local_accessor::LocalAccessors;
@@ -34,6 +36,12 @@ pub fn register(registry: &mut Registry, targets: &Targets) -> Result<()> {
 /// [`register`], with the default of `globaloffset`'s option `clones`, for `-enable-global-offset=false`.
 #[doc(hidden)]
 pub fn register_with(registry: &mut Registry, targets: &Targets, clones_by_default: bool) -> Result<()> {
+    let known = targets.clone();
+    registry.module_pass(
+        "lower-fpbuiltin",
+        "Replace Intel's llvm.fpbuiltin intrinsics with plain LLVM",
+        move |_| Ok(LowerFpBuiltin { targets: known.clone() }),
+    )?;
     let known = targets.clone();
     registry.module_pass(
         "lower-work-items",
@@ -55,9 +63,18 @@ pub fn register_with(registry: &mut Registry, targets: &Targets, clones_by_defau
         "Turn local-memory kernel parameters into offsets into shared memory",
         move |_| Ok(LocalAccessors { targets: known.clone() }),
     )?;
+    let known = targets.clone();
+    registry.function_pass(
+        "narrow-index",
+        "Do 64-bit integer arithmetic in 32 bits where it fits",
+        move |options| {
+            let help = "trust that all that an address index is computed from fits a signed 32-bit integer";
+            Ok(NarrowIndex { targets: known.clone(), assume_fit: options.flag("assume-fit", false, help)? })
+        },
+    )?;
     registry.named_pipeline(
         "gpu-lower",
         "All that a SYCL or OpenCL kernel needs before CUDA or HIP can launch it",
-        "lower-work-items,globaloffset,localaccessortosharedmemory",
+        "lower-fpbuiltin,lower-work-items,globaloffset,localaccessortosharedmemory",
     )
 }
