@@ -14,6 +14,7 @@ mod fpbuiltin;
 mod global_offset;
 mod local_accessor;
 mod manifest;
+mod narrow_index;
 mod reach;
 mod target;
 mod work_items;
@@ -25,6 +26,7 @@ use crate::global_offset::GlobalOffset;
 pub use crate::global_offset::TWIN_SUFFIX;
 use crate::local_accessor::LocalAccessors;
 pub use crate::manifest::{Kernel, Manifest, Parameter, ParameterKind};
+use crate::narrow_index::NarrowIndex;
 pub use crate::target::{AddressSpaces, Axis, MemoryScope, Passing, Query, Target, Targets};
 use crate::work_items::LowerWorkItems;
 

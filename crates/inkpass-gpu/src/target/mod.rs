@@ -173,7 +173,7 @@ impl Targets {
                 _ => format!("`{triple}` is no GPU that inkpass knows"),
             };
             let help = "name the GPU with `-mtriple`, or describe it with `--target-file` or a `Target` of your own";
-            cx.report(Diagnostic::warning(format!("{problem}, so the pass changes nothing")).help(help));
+            cx.report_once(Diagnostic::warning(format!("{problem}, so the pass changes nothing")).help(help));
         }
         found
     }

@@ -1,0 +1,42 @@
+//! Which values LLVM may be asked about.
+//!
+//! Scalar evolution recurses on the depth of an expression, and is slow long before the stack runs out.
+
+use inkpass::ir::{Instruction, Opcode, TypeKind, Value};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The longest chain of operations that LLVM is given.
+const MAX_DEPTH: usize = 256;
+
+/// The instructions of `code` whose range LLVM could find only through too long a chain.
+pub(super) fn too_deep<'ir>(code: &[Instruction<'ir>]) -> FxHashSet<Value<'ir>> {
+    let is_link = |instruction: &&Instruction<'ir>| {
+        matches!(instruction.ty().kind(), TypeKind::Integer | TypeKind::Pointer) && instruction.opcode() != Opcode::Load
+    };
+    let mut graph = DiGraph::<Instruction<'ir>, ()>::new();
+    let nodes: FxHashMap<_, _> = code.iter().filter(is_link).map(|&link| (*link, graph.add_node(link))).collect();
+    if nodes.len() <= MAX_DEPTH {
+        return FxHashSet::default();
+    }
+    for user in graph.node_indices() {
+        for &operand in graph[user].operands().filter_map(|operand| nodes.get(&operand)) {
+            graph.add_edge(user, operand, ());
+        }
+    }
+    // Operands come first. A recurrence counts in full, as a walk may pass through all of it.
+    let mut depths = vec![(0, false); nodes.len()];
+    for cycle in kosaraju_scc(&graph) {
+        let operands = cycle.iter().flat_map(|&node| graph.neighbors(node)).map(|operand| depths[operand.index()]);
+        let has_phi = cycle.iter().any(|&node| graph[node].opcode() == Opcode::Phi);
+        let (below, follows_phi) = operands.fold((0, has_phi), |a, b| (a.0.max(b.0), a.1 || b.1));
+        cycle.iter().for_each(|node| depths[node.index()] = (below + cycle.len(), follows_phi));
+    }
+    if depths.iter().all(|&(depth, _)| depth <= MAX_DEPTH) {
+        return FxHashSet::default();
+    }
+    // A phi leads on to branch conditions and trip counts, and so to any chain in the function.
+    let described = graph.node_weights().zip(depths);
+    described.filter(|&(_, (depth, follows_phi))| depth > MAX_DEPTH || follows_phi).map(|(link, _)| **link).collect()
+}
