@@ -12,8 +12,8 @@ use inkpass_llvm::bridge::{self, Plan, Stack};
 use inkpass_llvm::target::{self, Machine};
 
 use self::host::Host;
-pub use self::panic::catch_panic;
-pub(crate) use self::panic::{backtrace_if_wanted, with_call_stack_level};
+pub(crate) use self::panic::backtrace_if_wanted;
+pub use self::panic::{catch_panic, with_call_stack_level};
 pub use self::plugin::attach_plugin;
 use crate::inkwell::module::Module;
 use crate::verify::{Stage, verify_stage};

@@ -20,7 +20,7 @@ pub(crate) fn backtrace_if_wanted() -> Option<String> {
 }
 
 /// Calls `run` with this thread's panics kept off standard error. Other threads keep the hook that they had.
-pub(crate) fn with_call_stack_level<T>(level: CallStackLevel, run: impl FnOnce() -> T) -> T {
+pub fn with_call_stack_level<T>(level: CallStackLevel, run: impl FnOnce() -> T) -> T {
     static HOOK: Once = Once::new();
     if !std::thread::panicking() {
         HOOK.call_once(|| {

@@ -1,0 +1,236 @@
+//! The tool's own flags. Their doc comments are the text of `--help`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, Parser, ValueEnum};
+use inkpass::{CallStackLevel, ExtensionPoint, Logging};
+
+/// Runs passes on LLVM IR, as opt does, and lowers SYCL and OpenCL kernels for NVIDIA and AMD GPUs.
+///
+/// Every flag takes one dash or two. LLVM's own options, such as -print-after-all, -print-changed,
+/// -time-passes, -pass-remarks, -opt-bisect-limit and -inline-threshold, reach LLVM.
+#[derive(Debug, Parser)]
+#[command(
+    args_override_self = true,
+    after_help = "Example: inkpass-opt -passes='gpu-lower,default<O2>' in.bc -filetype=asm -o out.ptx"
+)]
+pub(crate) struct Flags {
+    /// Text or bitcode; `-` or none for standard input; @FILE for a list of inputs and flags
+    #[arg(value_name = "INPUT")]
+    pub(crate) inputs: Vec<PathBuf>,
+
+    /// The pipeline, as in `gpu-lower,function(sroa),default<O2>`
+    #[arg(long, short, value_name = "PIPELINE", help_heading = "Passes")]
+    pub(crate) passes: Option<String>,
+    /// Run `default<O…>` after any other passes; also the level of code generation
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "z"])]
+    #[arg(help_heading = "Passes")]
+    pub(crate) level: Option<String>,
+    /// List the passes and their options
+    #[arg(long, help_heading = "Passes")]
+    pub(crate) print_passes: bool,
+    /// Print the pipeline, written out in full, and run nothing
+    #[arg(long, help_heading = "Passes")]
+    pub(crate) print_pipeline_passes: bool,
+    /// With `false`, globaloffset only zeroes the reads
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    #[arg(default_value = "true", default_missing_value = "true", num_args = 0..=1, require_equals = true)]
+    #[arg(hide_possible_values = true, help_heading = "Passes")]
+    pub(crate) enable_global_offset: bool,
+    /// Run passes inside `default<O…>`; write it as `-passes-ep-POINT=PIPELINE`, as for opt
+    #[arg(long, value_name = "POINT=PIPELINE", value_parser = extension, help_heading = "Passes")]
+    pub(crate) passes_ep: Vec<(ExtensionPoint, String)>,
+    /// What `-globaloffset` and its like are rewritten to
+    #[arg(long, hide = true)]
+    pub(crate) pass_flag: Vec<String>,
+
+    /// Link in what the module needs from FILE first; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub(crate) link: Vec<PathBuf>,
+    /// Drop debug information before verifying
+    #[arg(long, help_heading = "Input")]
+    pub(crate) strip_debug: bool,
+    /// Override the module's triple
+    #[arg(long, value_name = "TRIPLE", default_value = "", hide_default_value = true, help_heading = "Target")]
+    pub(crate) mtriple: String,
+    /// The processor; code generation otherwise takes the kernels' own
+    #[arg(long, value_name = "CPU", help_heading = "Target")]
+    pub(crate) mcpu: Option<String>,
+    /// Its features, as in `+ptx80`
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true, help_heading = "Target")]
+    pub(crate) mattr: Vec<String>,
+    /// Override the module's data layout
+    #[arg(long, value_name = "LAYOUT", default_value = "", hide_default_value = true, help_heading = "Target")]
+    pub(crate) data_layout: String,
+    /// Describe another vendor's GPU; may be repeated
+    #[arg(long, value_name = "FILE.toml", help_heading = "Target")]
+    pub(crate) target_file: Vec<PathBuf>,
+
+    /// The output; `-` or none for standard output
+    #[arg(short, value_name = "FILE", conflicts_with = "out_dir", help_heading = "Output")]
+    pub(crate) output: Option<PathBuf>,
+    /// Write text, not bitcode
+    #[arg(short = 'S', conflicts_with = "filetype", help_heading = "Output")]
+    pub(crate) text: bool,
+    /// Compile the result, as llc does
+    #[arg(long, value_name = "TYPE", help_heading = "Output")]
+    pub(crate) filetype: Option<FileType>,
+    /// Write no module
+    #[arg(long, help_heading = "Output")]
+    pub(crate) disable_output: bool,
+    /// Write binary output even to a terminal
+    #[arg(short, help_heading = "Output")]
+    pub(crate) force: bool,
+    /// List the kernels, their twins and their parameters as JSON
+    #[arg(long, value_name = "FILE.json", help_heading = "Output")]
+    pub(crate) kernel_manifest: Option<PathBuf>,
+
+    /// Write each output here, named after its input
+    #[arg(long, value_name = "DIR", help_heading = "Many inputs")]
+    pub(crate) out_dir: Option<PathBuf>,
+    /// How many modules at once [default: one for each core]
+    #[arg(long, short, value_name = "N", help_heading = "Many inputs")]
+    pub(crate) jobs: Option<NonZeroUsize>,
+
+    /// Verify after each pass
+    #[arg(long, help_heading = "Watching")]
+    pub(crate) verify_each: bool,
+    /// Verify neither the input nor the result
+    #[arg(long, help_heading = "Watching")]
+    pub(crate) disable_verify: bool,
+    /// List each pass and analysis as it runs
+    #[arg(long, value_name = "DETAIL", num_args = 0..=1, require_equals = true, default_missing_value = "normal")]
+    #[arg(help_heading = "Watching")]
+    pub(crate) debug_pass_manager: Option<Detail>,
+    /// Check what each pass does to made-up debug information
+    #[arg(long, help_heading = "Watching")]
+    pub(crate) debugify_each: bool,
+    /// Print the counters that Rust passes keep
+    #[arg(long, help_heading = "Watching")]
+    pub(crate) stats: bool,
+    /// Write a trace that Perfetto opens
+    #[arg(long, help_heading = "Watching")]
+    pub(crate) time_trace: bool,
+    /// Where [default: the output's name with `.time-trace` added]
+    #[arg(long, value_name = "FILE", help_heading = "Watching")]
+    pub(crate) time_trace_file: Option<PathBuf>,
+    /// The shortest event to keep
+    #[arg(long, value_name = "MICROSECONDS", default_value_t = 500, help_heading = "Watching")]
+    pub(crate) time_trace_granularity: u32,
+    /// Write every remark to FILE
+    #[arg(long, value_name = "FILE", help_heading = "Watching")]
+    pub(crate) pass_remarks_output: Option<PathBuf>,
+    /// Only those of passes that match
+    #[arg(long, value_name = "REGEX", default_value = "", hide_default_value = true, help_heading = "Watching")]
+    pub(crate) pass_remarks_filter: String,
+    /// As `yaml` or `bitstream`
+    #[arg(long, value_name = "FORMAT", default_value = "yaml", help_heading = "Watching")]
+    pub(crate) pass_remarks_format: String,
+    /// With profile counts
+    #[arg(long, help_heading = "Watching")]
+    pub(crate) pass_remarks_with_hotness: bool,
+
+    /// 0: the message; 1: with input, pass, function and source line; 2: with a backtrace
+    #[arg(long, value_name = "LEVEL", env = "INKPASS_CALL_STACK_LEVEL", default_value = "1", value_parser = call_stack_level)]
+    #[arg(help_heading = "Failures")]
+    pub(crate) call_stack_level: CallStackLevel,
+    /// How to print errors and warnings
+    #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Failures")]
+    pub(crate) error_format: ErrorFormat,
+    /// For each failure, save the IR before the failing pass and a command that fails the same way
+    #[arg(long, value_name = "DIR", help_heading = "Failures")]
+    pub(crate) reproducer_dir: Option<PathBuf>,
+    /// Shrink that IR with llvm-reduce
+    #[arg(long, requires = "reproducer_dir", help_heading = "Failures")]
+    pub(crate) reduce: bool,
+    /// The most time for each module
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Failures")]
+    pub(crate) timeout: Option<Duration>,
+    /// The most address space for each module, as in 512M or 2G
+    #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Failures")]
+    pub(crate) memory_limit: Option<u64>,
+    /// Succeed only on a failure with this signature: the test that llvm-reduce runs
+    #[arg(long, hide = true)]
+    pub(crate) expect_failure: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum FileType {
+    Asm,
+    Obj,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum ErrorFormat {
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum Detail {
+    Normal,
+    Quiet,
+    Verbose,
+}
+
+impl From<Detail> for Logging {
+    fn from(detail: Detail) -> Self {
+        match detail {
+            Detail::Normal => Self::Normal,
+            Detail::Quiet => Self::Quiet,
+            Detail::Verbose => Self::Verbose,
+        }
+    }
+}
+
+fn extension(text: &str) -> Result<(ExtensionPoint, String), String> {
+    use ExtensionPoint::*;
+    const POINTS: [(&str, ExtensionPoint); 13] = [
+        ("pipeline-start", PipelineStart),
+        ("pipeline-early-simplification", PipelineEarlySimplification),
+        ("optimizer-early", OptimizerEarly),
+        ("optimizer-last", OptimizerLast),
+        ("full-link-time-optimization-early", FullLinkTimeOptimizationEarly),
+        ("full-link-time-optimization-last", FullLinkTimeOptimizationLast),
+        ("cgscc-optimizer-late", CgsccOptimizerLate),
+        ("peephole", Peephole),
+        ("scalar-optimizer-late", ScalarOptimizerLate),
+        ("vectorizer-start", VectorizerStart),
+        ("vectorizer-end", VectorizerEnd),
+        ("late-loop-optimizations", LateLoopOptimizations),
+        ("loop-optimizer-end", LoopOptimizerEnd),
+    ];
+    let (name, pipeline) = text.split_once('=').ok_or("a pipeline is missing")?;
+    let point = POINTS.iter().find(|(known, _)| *known == name);
+    let (_, point) = point.ok_or_else(|| format!("the points are {}", POINTS.map(|(name, _)| name).join(", ")))?;
+    Ok((*point, pipeline.to_owned()))
+}
+
+fn call_stack_level(text: &str) -> Result<CallStackLevel, &'static str> {
+    match text {
+        "0" => Ok(CallStackLevel::Message),
+        "1" | "" => Ok(CallStackLevel::Context),
+        "2" => Ok(CallStackLevel::Backtrace),
+        _ => Err("it is 0, 1 or 2"),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim_end_matches('s').parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    seconds.filter(|limit| !limit.is_zero()).ok_or("it is a number of seconds above 0")
+}
+
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    let (number, unit) = text.split_at(text.find(|c: char| c.is_alphabetic()).unwrap_or(text.len()));
+    let shift = match unit.to_ascii_uppercase().trim_end_matches('B').trim_end_matches('I') {
+        "K" => 10,
+        "M" => 20,
+        "G" => 30,
+        _ => return Err("it needs a unit, as in 512M or 2G"),
+    };
+    let number = number.trim().parse::<f64>().ok().filter(|&number| number > 0.0);
+    number.map(|number| (number * (1_u64 << shift) as f64) as u64).ok_or("it is a size above 0, as in 512M or 2G")
+}

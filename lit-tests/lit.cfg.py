@@ -1,0 +1,27 @@
+"""Runs the tests here against the inkpass-opt that INKPASS_OPT names, by default the release build."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+root = Path(__file__).resolve().parent.parent
+tool = Path(os.environ.get("INKPASS_OPT", root / "target/release/inkpass-opt")).resolve()
+llvm_tools = subprocess.check_output(["llvm-config-22", "--bindir"], text=True).strip()
+
+config.name = "inkpass"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".ll", ".cl", ".cpp", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(root / "lit-tests")
+config.test_exec_root = str(root / "target/lit")
+config.environment["PATH"] = os.pathsep.join(
+    [str(tool.parent), llvm_tools, str(root / "target/tools/bin"), os.environ["PATH"]]
+)
+config.substitutions += [
+    ("%root", str(root)),
+    ("%nvptx", "--target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx80 -nogpulib"),
+    ("%amdgcn", "--target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib"),
+]
