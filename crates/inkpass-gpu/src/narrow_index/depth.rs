@@ -2,9 +2,9 @@
 //!
 //! Scalar evolution recurses on the depth of an expression, and is slow long before the stack runs out.
 
+use inkpass::analysis::petgraph::algo::kosaraju_scc;
+use inkpass::analysis::petgraph::graph::DiGraph;
 use inkpass::ir::{Instruction, Opcode, TypeKind, Value};
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The longest chain of operations that LLVM is given.

@@ -1,8 +1,8 @@
 //! Which operations to narrow: those where it is right, in the expressions where it pays.
 
 use indexmap::IndexMap;
+use inkpass::analysis::petgraph::unionfind::UnionFind;
 use inkpass::ir::{Flags, Instruction, IntPredicate, Opcode, Value};
-use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::facts::{Fact, Facts};
