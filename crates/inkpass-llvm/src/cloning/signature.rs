@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::NewParameter;
 use super::debug_info::Describer;
 use crate::edit::{Builder, EditError, Editor, Result, refuse};
-use crate::ir::{Function, Slot, Tail, Type, Value};
+use crate::ir::{Function, Instruction, Slot, Tail, Type, Value};
 
 unsafe extern "C" {
     fn ink_take_body<'ir>(new: Function<'ir>, old: Function<'ir>);
@@ -26,6 +26,12 @@ pub enum ParameterChange<'a, 'ir> {
     /// Gives a parameter another type, without the attributes that do not fit it. The closure builds
     /// the old value from the new one, at the top of the function. Nothing may call the function.
     Retype(usize, Type<'ir>, Rebuild<'a, 'ir>),
+}
+
+/// `value` is an instruction or a parameter.
+fn poison_uses(value: Value<'_>) {
+    // SAFETY: the types are the same.
+    unsafe { LLVMReplaceAllUsesWith(value.raw(), value.ty().poison().raw()) }
 }
 
 impl<'ir> Editor<'ir> {
@@ -59,14 +65,10 @@ impl<'ir> Editor<'ir> {
         // SAFETY: the new function is empty; the old one's parameters are replaced just below.
         unsafe { ink_take_body(new, function) };
         let kept: Vec<_> = new.parameters().zip(parameters.iter().filter_map(|&(_, source)| source)).collect();
-        let first = new.instructions().next();
-        let values = self.rebuild_parameters(new, &old, &kept, changes).inspect_err(|_| {
-            let built: Vec<_> = new.instructions().take_while(|&it| Some(it) != first).collect();
-            built.into_iter().rev().for_each(|instruction| self.bury(instruction));
-            // SAFETY: the old function is empty, and the body uses no parameter but its again.
-            unsafe { ink_take_body(function, new) };
-            self.bury_global(*new);
-        })?;
+        let body: FxHashSet<_> = new.instructions().collect();
+        let values = self
+            .confined_to(new, |editor| editor.rebuild_parameters(new, &old, &kept, changes))
+            .inspect_err(|_| self.give_body_back(function, new, &body))?;
         self.add_parameter_attributes(new, &appended)?;
         for (&(parameter, index), value) in kept.iter().zip(values) {
             self.rename(parameter, old[index].name_bytes())?;
@@ -76,10 +78,8 @@ impl<'ir> Editor<'ir> {
                 LLVMReplaceAllUsesWith(old[index].raw(), value.raw());
             }
         }
-        for (removed, _) in old.iter().zip(&slots).filter(|(_, slot)| slot.is_none()) {
-            // SAFETY: the types are the same. Only debug records can still refer to the parameter.
-            unsafe { LLVMReplaceAllUsesWith(removed.raw(), removed.ty().poison().raw()) };
-        }
+        // Only debug records can still refer to these.
+        old.iter().zip(&slots).filter(|(_, slot)| slot.is_none()).for_each(|(&removed, _)| poison_uses(removed));
         for call in function.call_sites() {
             let is_kept =
                 |&(_, index): &(Value<'ir>, Option<usize>)| index.is_some_and(|i| i >= old.len() || slots[i].is_some());
@@ -97,6 +97,16 @@ impl<'ir> Editor<'ir> {
         self.bury_global(*function);
         Describer::new(self.module()).describe_parameters(new, &appended)?;
         Ok(new)
+    }
+
+    /// Undoes a change that has failed. `body` is the instructions that `old` had.
+    fn give_body_back(&mut self, old: Function<'ir>, new: Function<'ir>, body: &FxHashSet<Instruction<'ir>>) {
+        let built: Vec<_> = new.instructions().filter(|it| !body.contains(it) && !it.is_terminator()).collect();
+        built.iter().map(|&it| *it).chain(new.parameters()).for_each(poison_uses);
+        built.into_iter().for_each(|instruction| self.bury(instruction));
+        // SAFETY: the old function is empty, and the body uses no parameters but its.
+        unsafe { ink_take_body(old, new) };
+        self.bury_global(*new);
     }
 
     /// What stands for each old parameter in `kept`, which pairs new parameters with indices into `old`.

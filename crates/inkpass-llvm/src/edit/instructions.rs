@@ -8,7 +8,7 @@ use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 
 use super::builder::{require_arguments, require_pointer};
 use super::{Changes, Editor, Graveyard, Result, refuse, require_type, require_unused};
-use crate::ir::{Call, Flags, Instruction, Opcode, Tail, Type, Value};
+use crate::ir::{Call, Flags, Function, Instruction, Opcode, Tail, Type, Value};
 
 unsafe extern "C" {
     fn ink_bury_instruction(graveyard: NonNull<Graveyard>, instruction: Instruction<'_>);
@@ -207,8 +207,8 @@ impl<'ir> Editor<'ir> {
 
     /// Replaces `call` with a call of `callee` that passes `extra` after the fixed arguments.
     ///
-    /// The new call keeps the calling convention, attributes, tail marker, fast-math flags, operand
-    /// bundles, metadata and name. The extra arguments have no attributes.
+    /// The new call keeps the attributes, tail marker, fast-math flags, operand bundles, metadata and
+    /// name. The extra arguments have no attributes. A callee of another calling convention brings its own.
     pub fn redirect_call(
         &mut self,
         call: Call<'ir>,
@@ -221,7 +221,13 @@ impl<'ir> Editor<'ir> {
         }
         let mut arguments: Vec<_> = call.arguments().zip((0..).map(Some)).collect();
         arguments.splice(fixed..fixed, extra.iter().map(|&value| (value, None)));
-        self.recreate_call(call, callee.into(), &arguments, fixed + extra.len())
+        let before = call.callee().map(Function::calling_convention);
+        let new = self.recreate_call(call, callee.into(), &arguments, fixed + extra.len())?;
+        if let Some(convention) = new.callee().map(Function::calling_convention).filter(|&it| Some(it) != before) {
+            // SAFETY: the value is a call. With the old convention, LLVM would take it for unreachable.
+            unsafe { LLVMSetInstructionCallConv(new.raw(), convention) };
+        }
+        Ok(new)
     }
 
     /// Each argument comes with the index of the old one whose attributes it takes.

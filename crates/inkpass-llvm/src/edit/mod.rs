@@ -120,6 +120,14 @@ impl<'ir> Editor<'ir> {
         }
     }
 
+    /// Calls `edit` with the editor of a function pass on `function`.
+    pub(crate) fn confined_to<T>(&mut self, function: Function<'ir>, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, Scope::Function(function));
+        let result = edit(self);
+        self.scope = outer;
+        result
+    }
+
     pub(crate) fn require_module_pass(&self, action: impl FnOnce() -> String) -> Result<()> {
         match self.only_function() {
             Some(function) => Err(EditError::NeedsModulePass { function: function.name(), action: action() }),
