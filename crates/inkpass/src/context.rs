@@ -20,6 +20,25 @@ pub(crate) enum Report {
 }
 
 /// What function and module passes have in common.
+///
+/// `'ir` is this one run of the pass. No handle can outlive it:
+///
+/// ```compile_fail,E0521
+/// # use inkpass::{FunctionCx, ir::Function};
+/// thread_local!(static KEPT: std::cell::Cell<Option<Function<'static>>> = None.into());
+/// fn keep(f: &mut FunctionCx) {
+///     KEPT.set(Some(f.function()));
+/// }
+/// ```
+///
+/// Nor can it go to another run's editor:
+///
+/// ```compile_fail,E0621
+/// # use inkpass::{ModuleCx, ir::Instruction};
+/// fn mix<'ir>(m: &mut ModuleCx<'ir>, foreign: Instruction<'_>) {
+///     m.edit().erase(foreign);
+/// }
+/// ```
 pub struct PassCx<'ir> {
     pub(crate) editor: Editor<'ir>,
     pub(crate) name: &'ir str,
@@ -43,7 +62,32 @@ impl<'ir> PassCx<'ir> {
         self.editor.module()
     }
 
-    /// The editor. Analysis results that were borrowed before this call cannot be used after it.
+    /// The editor. Analysis results that were borrowed before this call cannot be used after it:
+    ///
+    /// ```compile_fail,E0502
+    /// # use inkpass::{FunctionCx, Result, analysis::Loops};
+    /// fn stale(f: &mut FunctionCx) -> Result<()> {
+    ///     let loops = f.analysis::<Loops>();
+    ///     for call in f.calls_to("trace") {
+    ///         if loops.depth(call.block()) > 0 {
+    ///             f.edit().split_block(call, "rest")?;
+    ///         }
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
+    ///
+    /// Nor can a part of one:
+    ///
+    /// ```compile_fail,E0502
+    /// # use inkpass::{FunctionCx, Result, analysis::Loops};
+    /// fn stale(f: &mut FunctionCx) -> Result<()> {
+    ///     for each in f.analysis::<Loops>().all() {
+    ///         f.edit().at_start(each.header())?;
+    ///     }
+    ///     Ok(())
+    /// }
+    /// ```
     pub fn edit(&mut self) -> &mut Editor<'ir> {
         &mut self.editor
     }

@@ -175,9 +175,16 @@ impl<'a> Lowering<'a> {
         };
         require_fit(text, element, own, level)?;
         let head = element.head();
-        if let Err(cause) = self.prober.accepts(own, &format!("{head}(no-op-{})", level_name(holds))) {
+        if self.prober.accepts(own, &format!("{head}(no-op-{})", level_name(holds))).is_err() {
             return Err(match catalog::names().any(|name| name == element.name) {
-                true if element.options.is_some() && own != level => error(text, element, cause),
+                true if element.options.is_some()
+                    && matches!(element.name, "module" | "cgscc" | "function" | "loop" | "loop-mssa" | "devirt") =>
+                {
+                    Error::in_pipeline(text, element.options_span(), format!("LLVM has no `{head}`"))
+                }
+                true if element.name == "devirt" => {
+                    error(text, element, "`devirt` needs a count, as in `devirt<4>(…)`")
+                }
                 true => error(text, element, format!("`{head}` cannot hold other passes")),
                 false => self.unknown(text, element),
             });

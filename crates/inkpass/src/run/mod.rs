@@ -112,6 +112,8 @@ impl Pipeline {
     ///
     /// As with inkwell's `run_passes`, inkwell values from this module must not be used afterwards: the passes
     /// may have erased them. After an error the module may be half transformed.
+    ///
+    /// A fatal error or crash inside one of LLVM's passes ends the process, as it ends opt.
     pub fn run(&self, module: &mut Module<'_>) -> Result<Outcome> {
         self.run_with(module, &RunOptions::default(), &mut [])
     }
