@@ -1,1 +1,21 @@
 //! The pass manager, through its public API.
+
+#[macro_use]
+mod support;
+
+mod analyses;
+mod batches;
+mod caching;
+mod cloning;
+mod control_flow;
+mod editing;
+mod failures;
+mod globals;
+mod interop;
+mod observers;
+mod pipeline_text;
+mod pipelines;
+mod random_edits;
+mod sources;
+mod test_kit;
+mod views;
