@@ -4,6 +4,16 @@ use std::process::Command;
 
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
+/// The code in the manual, which runs as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../docs/writing-a-pass.md")]
+    struct WritingAPass;
+
+    #[doc = include_str!("../../docs/pipelines.md")]
+    struct Pipelines;
+}
+
 /// A property-test runner that tries the same `cases` inputs on every run.
 pub fn seeded(cases: u32) -> TestRunner {
     let config = Config { cases, failure_persistence: None, ..Config::default() };
