@@ -13,10 +13,8 @@ entry:
   br i1 %small, label %then, label %else
 then:
   %late = udiv i64 %n, 7
-  %sum = add i64 %late, %early
   %next = add i64 %late, 1
-  %result = xor i64 %sum, %next
-  ret i64 %result
+  ret i64 %next
 else:
   ret i64 %early
 }
