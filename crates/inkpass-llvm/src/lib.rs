@@ -12,6 +12,7 @@ pub mod bridge;
 mod cloning;
 pub mod edit;
 mod ffi;
+mod interpreter;
 pub mod ir;
 #[doc(hidden)]
 pub mod messages;

@@ -1,5 +1,7 @@
 //! `inkpass-opt`, with the GPU passes and LLVM's.
 
+inkpass::internal::llvm::leave_out_interpreter!();
+
 fn main() -> std::process::ExitCode {
     inkpass_opt::main(inkpass::Registry::new())
 }
