@@ -1,4 +1,4 @@
-"""Runs the tests here against the inkpass-opt that INKPASS_OPT names, by default the release build."""
+"""Runs the tests here against what INKPASS_OPT and INKPASS_PLUGIN name, by default the release builds."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ import lit.formats
 config = globals()["config"]
 root = Path(__file__).resolve().parent.parent
 tool = Path(os.environ.get("INKPASS_OPT", root / "target/release/inkpass-opt")).resolve()
+plugin = Path(os.environ.get("INKPASS_PLUGIN", root / "target/release/libinkpass_plugin.so")).resolve()
 llvm_tools = subprocess.check_output(["llvm-config-22", "--bindir"], text=True).strip()
 
 config.name = "inkpass"
@@ -22,6 +23,8 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.substitutions += [
     ("%root", str(root)),
+    ("%plugin", str(plugin)),
+    ("%faulty", str(plugin.parent / "examples/libfaulty.so")),
     ("%nvptx", "--target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx80 -nogpulib"),
     ("%amdgcn", "--target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib"),
 ]

@@ -63,7 +63,7 @@ pub mod internal {
     pub use inkpass_llvm as llvm;
 
     pub use crate::diagnostic::{from_message, nearest};
-    pub use crate::run::{attach_plugin, catch_panic, missing_back_end, with_call_stack_level};
+    pub use crate::run::{Extension, attach_plugin, catch_panic, missing_back_end, with_call_stack_level};
     pub use crate::source::{Overrides, parse_unverified};
     pub use crate::verify::{Stage, verify_stage};
 }

@@ -40,13 +40,39 @@ pub struct PluginInfo {
 }
 
 impl PluginInfo {
-    pub fn new(name: &'static CStr, version: &'static CStr, register: extern "C" fn(PassBuilder)) -> Self {
+    /// `name` and `version` each end in a NUL.
+    pub fn new(name: &'static str, version: &'static str, register: extern "C" fn(PassBuilder)) -> Self {
+        let c_text = |text: &'static str| CStr::from_bytes_until_nul(text.as_bytes()).unwrap_or_default().as_ptr();
         Self {
             api_version: 2,
-            name: name.as_ptr(),
-            version: version.as_ptr(),
+            name: c_text(name),
+            version: c_text(version),
             register,
             before_code_generation: std::ptr::null(),
         }
     }
+}
+
+/// Exports the function that LLVM looks for in a plugin. `$register` is a `fn(PassBuilder)` that does not panic.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! plugin_entry_point {
+    ($register:expr) => {
+        const _: () = {
+            extern "C" fn __inkpass_register(builder: $crate::bridge::PassBuilder) {
+                let register: fn($crate::bridge::PassBuilder) = $register;
+                register(builder)
+            }
+
+            // SAFETY: LLVM reserves this name for a function of this type, and only declares it.
+            #[unsafe(no_mangle)]
+            extern "C" fn llvmGetPassPluginInfo() -> $crate::bridge::PluginInfo {
+                $crate::bridge::PluginInfo::new(
+                    concat!(env!("CARGO_PKG_NAME"), "\0"),
+                    concat!(env!("CARGO_PKG_VERSION"), "\0"),
+                    __inkpass_register,
+                )
+            }
+        };
+    };
 }

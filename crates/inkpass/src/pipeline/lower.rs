@@ -39,16 +39,18 @@ pub(crate) enum Entry {
 pub(crate) struct Table {
     pub(crate) entries: Vec<Entry>,
     pub(crate) has_llvm_passes: bool,
+    /// Tells this table's placeholders from those of another that serves the same parser.
+    pub(crate) tag: String,
 }
 
 impl Table {
     pub(crate) fn add(&mut self, entry: Entry) -> String {
         self.entries.push(entry);
-        format!("{PLACEHOLDER}{}", self.entries.len() - 1)
+        format!("{PLACEHOLDER}{}{}", self.tag, self.entries.len() - 1)
     }
 
     pub(crate) fn find(&self, element: &str) -> Option<(usize, &Entry)> {
-        let index = element.strip_prefix(PLACEHOLDER)?.parse().ok()?;
+        let index = element.strip_prefix(PLACEHOLDER)?.strip_prefix(&self.tag)?.parse().ok()?;
         Some((index, self.entries.get(index)?))
     }
 }

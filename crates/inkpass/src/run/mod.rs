@@ -14,7 +14,7 @@ use inkpass_llvm::target::{self, Machine};
 use self::host::Host;
 pub(crate) use self::panic::backtrace_if_wanted;
 pub use self::panic::{catch_panic, with_call_stack_level};
-pub use self::plugin::attach_plugin;
+pub use self::plugin::{Extension, attach_plugin};
 use crate::inkwell::module::Module;
 use crate::verify::{Stage, verify_stage};
 use crate::{CallStackLevel, Diagnostic, Error, ErrorKind, Logging, Observer, Pipeline, Result, Severity, ir};

@@ -1,6 +1,7 @@
 //! A registry inside someone else's pass manager.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use inkpass_llvm::bridge::{self, PassBuilder, Resolved, Stack};
@@ -13,8 +14,20 @@ use crate::edit::Editor;
 use crate::ir::Function;
 use crate::pass::AnyPass;
 use crate::pipeline::lower::{Entry, Lowering, Table};
-use crate::pipeline::{level_of, lower_extension, syntax};
+use crate::pipeline::{lower_extension, syntax};
 use crate::{Error, ExtensionPoint, FunctionCx, FunctionPass, Level, ModuleCx, ModulePass, Registry, Result, Severity};
+
+type TripleFilter = Box<dyn Fn(&str) -> bool>;
+
+/// A pipeline that a plugin adds to its host's default ones.
+pub struct Extension {
+    /// Where it runs.
+    pub point: ExtensionPoint,
+    /// Its passes, in the syntax of `-passes`.
+    pub pipeline: String,
+    /// If set, its Rust passes skip the modules whose triple this refuses.
+    pub wants_triple: Option<TripleFilter>,
+}
 
 /// Stands where a pass could not be made. Until a pass runs there is no context to report the error to.
 struct Failure(Error);
@@ -47,7 +60,10 @@ fn add_failure(table: &mut Table, level: Level, error: Error) -> String {
 }
 
 struct Guest {
-    registry: Registry,
+    /// Or why the plugin could not be set up.
+    registry: Result<Registry>,
+    /// The passes, by number, that run only on some modules.
+    gates: Vec<(Range<usize>, TripleFilter)>,
     host: Host<'static, 'static>,
 }
 
@@ -75,13 +91,17 @@ impl bridge::Host for Guest {
             return Some(resolved);
         }
         let elements = syntax::parse(element).ok()?;
-        let first = elements.first().filter(|it| it.name == "fixpoint" || self.registry.get(it.name).is_some())?;
-        if first.name == "fixpoint" && first.inner.is_none() {
-            // LLVM asks with the bare name to learn the level of a pipeline that begins with it.
-            return Some(Resolved::Pipeline(String::new()));
-        }
+        let name = elements.first()?.name;
         let mut table = self.host.table.borrow_mut();
-        let lowered = Lowering::new(&self.registry, &mut table).list(element, &elements, level);
+        let lowered = match &self.registry {
+            // LLVM first asks with a bare `fixpoint`, to learn its level, and drops the failure that it gets.
+            Ok(registry) if name == "fixpoint" || registry.get(name).is_some() => {
+                Lowering::new(registry, &mut table).list(element, &elements, level)
+            }
+            // Any name may have been ours, and "unknown pass" would hide the cause.
+            Err(error) if !name.contains('#') => Err(error.clone()),
+            _ => return None,
+        };
         let list = lowered.unwrap_or_else(|error| add_failure(&mut table, level, error));
         let is_wrapped = !list.is_empty() && level == Level::Module;
         Some(Resolved::Pipeline(if is_wrapped { format!("module({list})") } else { list }))
@@ -94,6 +114,9 @@ impl bridge::Host for Guest {
         function: Option<Function<'ir>>,
         stack: Stack<'ir>,
     ) -> Changes {
+        if self.gates.iter().any(|(passes, wants)| passes.contains(&id) && !wants(&editor.module().triple())) {
+            return Changes::empty();
+        }
         let changes = self.host.run_pass(id, editor, function, stack);
         self.flush(stack);
         changes
@@ -122,23 +145,31 @@ impl bridge::Host for Guest {
 
 /// Makes the passes of the registry from `describe` known to `builder`, and adds its pipelines at their
 /// extension points. Returns false if the builder cannot take Rust passes.
-pub fn attach_plugin(
-    builder: PassBuilder,
-    describe: impl FnOnce() -> Result<(Registry, Vec<(ExtensionPoint, String)>)>,
-) -> bool {
-    let mut table = Table::default();
-    let mut extensions = Vec::new();
-    let (registry, wanted) = catch_panic(describe).unwrap_or_else(|error| {
-        extensions.push((ExtensionPoint::PipelineStart, add_failure(&mut table, Level::Module, error)));
-        Default::default()
-    });
-    for (point, text) in wanted {
-        extensions.push(match lower_extension(&registry, &mut table, point, &text) {
-            Ok(lowered) if lowered.is_empty() => continue,
-            Ok(lowered) => (point, lowered),
-            Err(error) if level_of(point) == Level::Module => (point, add_failure(&mut table, Level::Module, error)),
-            Err(error) => (ExtensionPoint::PipelineStart, add_failure(&mut table, Level::Module, error)),
-        });
+pub fn attach_plugin(builder: PassBuilder, describe: impl FnOnce() -> Result<(Registry, Vec<Extension>)>) -> bool {
+    // Each plugin in a process has this at an address of its own.
+    static IDENTITY: u8 = 0;
+    let mut table = Table { tag: format!("{:p}.", &IDENTITY), ..Table::default() };
+    let (mut extensions, mut gates) = (Vec::new(), Vec::new());
+    let (registry, wanted) = match catch_panic(describe) {
+        Ok((registry, wanted)) => (Ok(registry), wanted),
+        Err(error) => {
+            extensions.push((ExtensionPoint::PipelineStart, add_failure(&mut table, Level::Module, error.clone())));
+            (Err(error), Vec::new())
+        }
+    };
+    for (Extension { point, pipeline, wants_triple }, registry) in wanted.into_iter().zip(registry.iter().cycle()) {
+        let first = table.entries.len();
+        match lower_extension(registry, &mut table, point, &pipeline) {
+            Ok(lowered) if lowered.is_empty() => {}
+            Ok(lowered) => {
+                extensions.push((point, lowered));
+                gates.extend(wants_triple.map(|wants| (first..table.entries.len(), wants)));
+            }
+            // Not at its own point, which some pipelines lack.
+            Err(error) => {
+                extensions.push((ExtensionPoint::PipelineStart, add_failure(&mut table, Level::Module, error)));
+            }
+        }
     }
-    builder.attach(Guest { registry, host: Host::new(table, &RunOptions::default(), &mut []) }, &extensions)
+    builder.attach(Guest { registry, gates, host: Host::new(table, &RunOptions::default(), &mut []) }, &extensions)
 }

@@ -1,0 +1,115 @@
+//! Turns passes of your own, and the GPU passes, into a plugin for LLVM 22's opt and clang.
+//!
+//! ```
+//! #![forbid(unsafe_code)]
+//! use inkpass::{ExtensionPoint, FunctionCx, Registry, Result};
+//! use inkpass_gpu::Targets;
+//! use inkpass_plugin::Plugin;
+//!
+//! fn set_up(registry: &mut Registry, _: &mut Targets) -> Result<()> {
+//!     registry.function_pass("no-trace", "Remove calls of trace", |_| {
+//!         Ok(|f: &mut FunctionCx| f.calls_to("trace").try_for_each(|call| Ok(f.edit().erase(call)?)))
+//!     })
+//! }
+//!
+//! inkpass_plugin::export!(Plugin::new(set_up).extend(ExtensionPoint::PipelineStart, "no-trace"));
+//! # fn main() {}
+//! ```
+//!
+//! Build it by itself, with this crate's feature `host-llvm`:
+//!
+//! ```text
+//! cargo rustc --release --lib --crate-type cdylib --features inkpass-plugin/host-llvm
+//! ```
+
+use inkpass::internal::Extension;
+use inkpass::{ExtensionPoint, Registry, Result};
+use inkpass_gpu::Targets;
+
+type SetUp = Box<dyn FnOnce(&mut Registry, &mut Targets) -> Result<()>>;
+
+/// The passes that a plugin brings, and where they run without being named. Give it to [`export!`].
+#[must_use]
+pub struct Plugin {
+    set_up: SetUp,
+    lowers_gpu_modules: bool,
+    extensions: Vec<Extension>,
+}
+
+impl Plugin {
+    /// A plugin with the GPU passes and those that `set_up` registers, which opt's `-passes` can then name.
+    ///
+    /// `set_up` is what `inkpass_opt::main_with` takes. It is called for each pass builder that the host makes.
+    pub fn new(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()> + 'static) -> Self {
+        Self { set_up: Box::new(set_up), lowers_gpu_modules: false, extensions: Vec::new() }
+    }
+
+    /// Runs `gpu-lower` first in clang's pipeline and in each `default<On>`, on modules for a known GPU.
+    pub fn lower_gpu_modules(mut self) -> Self {
+        self.lowers_gpu_modules = true;
+        self
+    }
+
+    /// Runs `pipeline` at `point` of clang's pipeline and of each `default<On>`.
+    pub fn extend(mut self, point: ExtensionPoint, pipeline: &str) -> Self {
+        self.extensions.push(Extension { point, pipeline: pipeline.to_owned(), wants_triple: None });
+        self
+    }
+
+    fn describe(mut self) -> Result<(Registry, Vec<Extension>)> {
+        let (mut registry, mut targets) = (Registry::new(), Targets::built_in());
+        (self.set_up)(&mut registry, &mut targets)?;
+        inkpass_gpu::register(&mut registry, &targets)?;
+        if self.lowers_gpu_modules {
+            let lowering = Extension {
+                point: ExtensionPoint::PipelineStart,
+                pipeline: "gpu-lower".to_owned(),
+                // Nobody named the passes, so a host module must not get their warning about its triple.
+                wants_triple: Some(Box::new(move |triple| targets.find(triple).is_some())),
+            };
+            self.extensions.insert(0, lowering);
+        }
+        Ok((registry, self.extensions))
+    }
+}
+
+/// Makes this library the [`Plugin`] that the expression gives, under the package's name and version.
+///
+/// Use it once. Without the feature `host-llvm` it only checks the expression's type, so the same
+/// library can serve an opt-like binary and its tests.
+#[macro_export]
+macro_rules! export {
+    ($plugin:expr $(,)?) => {
+        $crate::entry_point!(|builder| $crate::internal::attach(builder, || $plugin));
+    };
+}
+
+#[cfg(feature = "host-llvm")]
+#[doc(hidden)]
+pub use inkpass::internal::llvm::plugin_entry_point as entry_point;
+
+// A library that brought a second LLVM into its host would end it while loading.
+#[cfg(not(feature = "host-llvm"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! entry_point {
+    ($register:expr) => {
+        const _: fn($crate::internal::PassBuilder) = $register;
+    };
+}
+
+/// What [`export!`] expands to. It is no promise to anyone else.
+#[doc(hidden)]
+pub mod internal {
+    pub use inkpass::internal::llvm::bridge::PassBuilder;
+
+    pub fn attach(builder: PassBuilder, make: fn() -> crate::Plugin) {
+        if !inkpass::internal::attach_plugin(builder, || make().describe()) {
+            // There is no context yet to take a diagnostic.
+            eprintln!("warning: inkpass's passes cannot run here: the host's PassBuilder has no instrumentation");
+        }
+    }
+}
+
+#[cfg(feature = "entry-point")]
+export!(Plugin::new(|_, _| Ok(())).lower_gpu_modules());
