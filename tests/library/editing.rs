@@ -251,8 +251,8 @@ fn attributes_and_metadata_are_written_and_read_back() {
         editor.set_metadata(answer, "note", None)?;
         editor.set_metadata(f, "note", Some(node))?;
         let single = module.node([Metadata::Value(f.into())])?;
-        editor.add_named_metadata("notes", node);
-        editor.add_named_metadata("notes", single);
+        editor.add_named_metadata("notes", node)?;
+        editor.add_named_metadata("notes", single)?;
         assert_eq!(f.attributes().memory(), Some(memory));
         assert_eq!(f.attributes().string("key").as_deref(), Some("value"));
         assert_eq!(f.attributes().get(Slot::Parameter(2), "byval").unwrap().as_type(), Some(int));
@@ -279,6 +279,8 @@ fn attributes_and_metadata_that_cannot_be_are_refused() {
             m.edit().add_attribute(f.attributes(), Slot::Parameter(3), module.attribute("noundef")?),
             m.edit().set_metadata(value(f, "x"), "note", Some(node)),
             m.edit().set_metadata(f, "dbg", Some(node)),
+            m.edit().add_named_metadata("llvm.module.flags", node),
+            m.edit().add_named_metadata("llvm.dbg.cu", node),
         ])
     }));
 }

@@ -8,7 +8,7 @@ use crate::support::*;
 fn registry() -> Registry {
     let mut registry =
         registry_with("fail", |f| Err(Error::new("cannot go on").at(call(f.function(), "use")).help("give up")));
-    let passes: [(&str, fn(&mut FunctionCx) -> Result<()>); 6] = [
+    let passes: [(&str, Pass); 6] = [
         ("panic", |_| panic!("out of {}", "luck")),
         ("panic-oddly", |_| std::panic::panic_any(7)),
         ("refused", |f| {

@@ -19,3 +19,4 @@ mod random_edits;
 mod sources;
 mod test_kit;
 mod views;
+mod wild_edits;

@@ -59,6 +59,7 @@ fn what_is_not_valid_ir_is_named() {
         load(padded(b"!<arch>\n")),
         load(padded(b"__CLANG_OFFLOAD_BUNDLE__")),
         load("define i32 @f() {\n  %x = add i32 %x, 1\n  ret i32 %x\n}"),
+        load("define void @f() {\n call void @f()\n ret void\n}\n!llvm.module.flags = !{!0}\n!0 = !{}"),
         load(debug_info.replace("Debug Info Version", "Other")),
         load(debug_info.replace("unit: !0, ", "")),
     ];

@@ -98,8 +98,10 @@ pub fn refusals(ir: &str, pass: impl Fn(&mut ModuleCx<'_>) -> Result<Vec<String>
     result.outcome.results::<String>().cloned().collect()
 }
 
+pub type Pass = fn(&mut FunctionCx<'_>) -> Result<()>;
+
 /// A registry with one function pass.
-pub fn registry_with(name: &str, pass: fn(&mut FunctionCx<'_>) -> Result<()>) -> Registry {
+pub fn registry_with(name: &str, pass: Pass) -> Registry {
     let mut registry = Registry::new();
     registry.function_pass(name, "", move |_| Ok(pass)).unwrap();
     registry

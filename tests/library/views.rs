@@ -39,7 +39,7 @@ struct Task { struct promise_type {
 Task count(int n) { for (int i = 0; i < n; ++i) co_yield i; }
 "#;
 
-const ODDITIES: &str = r#"
+pub const ODDITIES: &str = r#"
 %opaque = type opaque
 %scalable = type { <vscale x 1 x i32>, <vscale x 1 x i32> }
 @opaque = external global %opaque

@@ -98,14 +98,21 @@ pub fn parse<'c>(
 #[derive(Debug)]
 pub struct Broken {
     pub only_debug_info: bool,
+    /// Whether the fault kept the verifier from looking at any function.
+    pub only_flags: bool,
     pub report: String,
 }
 
 /// Verifies `function`, or with `None` the whole module.
 pub fn verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>) -> Result<(), Broken> {
+    if let Some(index) = module.named_metadata("llvm.module.flags").iter().flatten().position(|it| !it.is_module_flag())
+    {
+        let report = format!("entry {index} of `!llvm.module.flags` is not a behaviour, a name and a value");
+        return Err(Broken { only_debug_info: false, only_flags: true, report });
+    }
     match ffi::with_text(|to| ink_verify(module, function, to)) {
         (0, _) => Ok(()),
-        (verdict, report) => Err(Broken { only_debug_info: verdict == 2, report }),
+        (verdict, report) => Err(Broken { only_debug_info: verdict == 2, only_flags: false, report }),
     }
 }
 

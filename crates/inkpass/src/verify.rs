@@ -40,7 +40,7 @@ pub fn verify_stage<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, s
         error = error.help("`-strip-debug` drops it");
     }
     let is_broken = |function: &Function<'ir>| modules::verify(module, Some(*function)).is_err();
-    if let Some(culprit) = function.or_else(|| module.definitions().find(is_broken)) {
+    if let Some(culprit) = function.or_else(|| module.definitions().find(is_broken)).filter(|_| !broken.only_flags) {
         // Broken debug information may not be safe to follow to a source line.
         error = if broken.only_debug_info || matches!(stage, Stage::Input) {
             error.map(|diagnostic| Diagnostic { function: Some(culprit.name()), ..diagnostic })

@@ -64,13 +64,21 @@ impl<'ir> Editor<'ir> {
     }
 
     /// Appends `node` to the module's `!name`, which is made if need be.
-    pub fn add_named_metadata(&mut self, name: &str, node: Node<'ir>) {
+    pub fn add_named_metadata(&mut self, name: &str, node: Node<'ir>) -> Result<()> {
+        // LLVM reads these two without looking at what they hold.
+        if name == "llvm.dbg.cu" || (name == "llvm.module.flags" && !node.is_module_flag()) {
+            return refuse(format!("add to `!{name}`"), "the node is not of the kind that LLVM keeps there");
+        }
+        if name.is_empty() || name.contains('\0') {
+            return refuse(format!("add to {name:?}"), "that is no name for metadata");
+        }
         self.record(Changes::ANNOTATIONS);
         // SAFETY: the node belongs to the module's context.
         unsafe {
             let wrapped = LLVMMetadataAsValue(self.module.context(), node.raw());
             LLVMAddNamedMetadataOperand(self.module.raw(), c_string(name).as_ptr(), wrapped);
         }
+        Ok(())
     }
 
     /// Names a value. A local name that is taken gets a number; for a global that is an error.

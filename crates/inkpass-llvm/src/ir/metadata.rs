@@ -88,6 +88,14 @@ impl<'ir> Node<'ir> {
         matches!(unsafe { LLVMGetMetadataKind(self.raw()) }, LLVMMetadataKind::LLVMDISubprogramMetadataKind)
     }
 
+    /// Whether it has the shape that LLVM, its verifier included, assumes of each of `llvm.module.flags`.
+    pub(crate) fn is_module_flag(self) -> bool {
+        matches!(
+            self.operands().as_slice(),
+            [Metadata::Value(behaviour), Metadata::String(_), value] if behaviour.as_u64().is_some() && *value != Metadata::Null
+        )
+    }
+
     /// The operands.
     pub fn operands(self) -> Snapshot<Metadata<'ir, 'ir>> {
         // SAFETY: every index is in range, and each operand is read as the class that it has.
@@ -115,8 +123,12 @@ impl<'ir> Module<'ir> {
                 Metadata::String(text) => unsafe {
                     LLVMMDStringInContext2(self.context(), text.as_ptr().cast(), text.len())
                 },
-                // SAFETY: a constant can be metadata.
-                Metadata::Value(value) if value.is_constant() => unsafe { LLVMValueAsMetadata(value.raw()) },
+                Metadata::Value(value) if value.is_constant() => {
+                    // A context that has `token none` as metadata corrupts the heap when it is freed.
+                    value.ty().require_sized()?;
+                    // SAFETY: any other constant can be metadata.
+                    unsafe { LLVMValueAsMetadata(value.raw()) }
+                }
                 Metadata::Value(value) => return Err(EditError::NotConstant { value: value.describe() }),
             });
         }
