@@ -95,6 +95,9 @@ pub(crate) struct Flags {
     #[arg(long, short, value_name = "N", help_heading = "Many inputs")]
     pub(crate) jobs: Option<NonZeroUsize>,
 
+    /// Write a page that shows what each pass did: times, diffs, call trees and remarks
+    #[arg(long, value_name = "FILE.html", help_heading = "Watching")]
+    pub(crate) report: Option<PathBuf>,
     /// Verify after each pass
     #[arg(long, help_heading = "Watching")]
     pub(crate) verify_each: bool,

@@ -23,6 +23,7 @@ mod console;
 mod flags;
 mod output;
 mod plan;
+mod report;
 mod reproducer;
 mod trail;
 mod worker;

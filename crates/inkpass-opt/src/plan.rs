@@ -54,6 +54,11 @@ impl Plan {
         run_options.debugify_each = flags.debugify_each;
         run_options.cpu = flags.mcpu.clone().unwrap_or_default();
         run_options.features = flags.mattr.join(",");
+        // A report shows the remarks that LLVM's options pick, or else all of them.
+        let picks_remarks = |given: &Given| {
+            matches!(given.name.as_str(), "pass-remarks" | "pass-remarks-missed" | "pass-remarks-analysis")
+        };
+        run_options.remarks = flags.report.is_some() && !options.iter().any(picks_remarks);
 
         let libraries = flags.link.iter().map(|path| open(path)).collect::<Result<_>>()?;
         let mut plan = Self { flags, options, pipeline, run_options, targets, libraries, console, jobs: Vec::new() };
@@ -116,7 +121,9 @@ impl Plan {
 
     fn side_files(&self) -> impl Iterator<Item = &PathBuf> {
         let flags = &self.flags;
-        [&flags.kernel_manifest, &flags.pass_remarks_output, &flags.time_trace_file].into_iter().flatten()
+        [&flags.kernel_manifest, &flags.pass_remarks_output, &flags.time_trace_file, &flags.report]
+            .into_iter()
+            .flatten()
     }
 
     /// Where a file that a flag names goes. With `--out-dir` each input has its own: `DIR/STEM.FILE`.

@@ -9,12 +9,13 @@ use inkpass::inkwell::module::Module;
 use inkpass::internal::llvm::process::{self, Recorder};
 use inkpass::internal::llvm::{messages, modules, options, target};
 use inkpass::internal::{Overrides, Stage, catch_panic, parse_unverified, verify_stage};
-use inkpass::{Diagnostic, Observer, Outcome, Result, Severity, Source, ir};
+use inkpass::{Diagnostic, Observer, Outcome, PassEvent, Result, Severity, Source, ir};
 use inkpass_gpu::Manifest;
 
 use crate::console::{Console, write_error_stream};
 use crate::output::{Staged, is_standard_stream};
 use crate::plan::{Job, Plan};
+use crate::report::Report;
 use crate::reproducer::Capture;
 use crate::trail::{self, Trail};
 use crate::{codegen, usage};
@@ -35,10 +36,25 @@ struct Reporter<'a> {
     input: String,
     to_parent: &'a File,
     has_sent_error: bool,
+    /// For `--report`. It is here so that it also hears what reading and code generation say.
+    page: Option<Report<'a>>,
+    remarks_are_for_page: bool,
 }
 
 impl Observer for Reporter<'_> {
+    fn before_pass(&mut self, pass: &PassEvent<'_>) {
+        self.page.iter_mut().for_each(|page| page.before_pass(pass));
+    }
+
+    fn after_pass(&mut self, pass: &PassEvent<'_>, changed: bool) {
+        self.page.iter_mut().for_each(|page| page.after_pass(pass, changed));
+    }
+
     fn diagnostic(&mut self, diagnostic: &Diagnostic) {
+        self.page.iter_mut().for_each(|page| page.diagnostic(diagnostic));
+        if diagnostic.severity == Severity::Remark && self.remarks_are_for_page {
+            return;
+        }
         let mut diagnostic = diagnostic.clone();
         diagnostic.input.get_or_insert_with(|| self.input.clone());
         if diagnostic.severity != Severity::Error {
@@ -63,7 +79,11 @@ struct Worker<'a> {
 /// Does the job, and returns the process's exit status.
 pub(crate) fn run(plan: &Plan, job: &Job, purpose: Purpose<'_>, recorder: &'static Recorder, to_parent: &File) -> i32 {
     let input = job.source.name().display().to_string();
-    let reporter = Reporter { console: plan.console, input, to_parent, has_sent_error: false };
+    let wants_page = plan.flags.report.is_some() && matches!(purpose, Purpose::Transform);
+    let page = wants_page.then(|| Report::new(&input, &plan.pipeline.to_string(), &plan.targets));
+    let remarks_are_for_page = plan.run_options.remarks;
+    let reporter =
+        Reporter { console: plan.console, input, to_parent, has_sent_error: false, page, remarks_are_for_page };
     let mut worker = Worker { plan, job, purpose, recorder, trail: Trail::new(recorder), reporter, staged: Vec::new() };
     // Never freed: the process is about to end, and freeing a module takes longer than most passes.
     let context = Box::leak(Box::new(Context::create()));
@@ -75,6 +95,9 @@ pub(crate) fn run(plan: &Plan, job: &Job, purpose: Purpose<'_>, recorder: &'stat
     if !worker.reporter.has_sent_error {
         worker.report([error.diagnostic()].into_iter().chain(error.others()));
     }
+    // The report shows the error, and is the only output of a failure. Not writing it would add nothing to the error.
+    worker.staged.clear();
+    drop(catch_panic(|| worker.stage_report().and_then(|()| worker.staged.drain(..).try_for_each(Staged::commit))));
     1
 }
 
@@ -93,6 +116,7 @@ impl Worker<'_> {
         } else {
             self.with_remarks_file(context)?;
         }
+        self.stage_report()?;
         match self.purpose {
             // The module goes last, so that a build tool that sees it can count on the rest.
             Purpose::Transform => self.staged.drain(..).rev().try_for_each(Staged::commit),
@@ -115,6 +139,11 @@ impl Worker<'_> {
         Ok(())
     }
 
+    fn stage_report(&mut self) -> Result<()> {
+        let Some((path, page)) = self.plan.flags.report.as_ref().zip(self.reporter.page.take()) else { return Ok(()) };
+        self.stage_side_file(path, page.into_html().as_bytes())
+    }
+
     fn with_remarks_file(&mut self, context: &'static Context) -> Result<()> {
         let flags = &self.plan.flags;
         let Some(path) = &flags.pass_remarks_output else { return self.transform(context) };
@@ -133,7 +162,9 @@ impl Worker<'_> {
             let text = plan.pipeline.expand(module, &plan.run_options)? + "\n";
             return Staged::bytes(Path::new("-"), text.as_bytes())?.commit();
         }
+        self.reporter.page.iter_mut().for_each(|page| ir::Module::view(module, |module| page.start(module)));
         let outcome = self.run_passes(module)?;
+        self.reporter.page.iter_mut().for_each(|page| ir::Module::view(module, |module| page.finish(module)));
         if flags.stats {
             print_counters(&outcome);
         }

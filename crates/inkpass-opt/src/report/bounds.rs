@@ -1,0 +1,85 @@
+//! The limits on the page's size and on the work of making it. They count bytes, not seconds, so that what is
+//! left out does not depend on the machine.
+
+use serde::Serialize;
+
+use super::page::to_json;
+use super::timeline::Pass;
+
+const KB: usize = 1000;
+const MB: usize = 1000 * KB;
+
+// The parts of the page, which together stay under 16 MB. There are two sets of call trees.
+pub(super) const PASSES: usize = MB;
+const RUST_DIFFS: usize = 6 * MB;
+const LLVM_DIFFS: usize = 4 * MB;
+pub(super) const CALL_TREES: usize = MB;
+pub(super) const WARNINGS: usize = MB;
+pub(super) const RUST_REMARKS: usize = MB;
+pub(super) const LLVM_REMARKS: usize = 500 * KB;
+
+/// How many callees of one function are listed.
+pub(super) const CALLEES: usize = 1000;
+/// Of one function's diff.
+pub(super) const DIFF: usize = 64 * KB;
+/// Of a name, a message or a line of IR.
+const TEXT: usize = 2 * KB;
+
+// Bytes of IR that LLVM may print. Rust passes and LLVM's each have these to themselves.
+pub(super) const MODULE_PRINTING: usize = 200 * MB;
+pub(super) const FUNCTION_PRINTING: usize = 100 * MB;
+/// What one pass may use of that, so that some is left for the end of the pipeline.
+pub(super) const FUNCTION_PRINTING_BY_PASS: usize = FUNCTION_PRINTING / 32;
+
+/// How many bytes of diffs are worth computing for one pass.
+pub(super) fn diffs_of_pass(is_rust: bool) -> usize {
+    if is_rust { RUST_DIFFS } else { LLVM_DIFFS / 16 }
+}
+
+/// What has been used of one limit.
+#[derive(Default)]
+pub(super) struct Spent(usize);
+
+impl Spent {
+    /// Spends `cost` if that stays within `limit`.
+    pub(super) fn take(&mut self, cost: usize, limit: usize) -> bool {
+        let total = self.0.saturating_add(cost);
+        if total <= limit {
+            self.0 = total;
+        }
+        total <= limit
+    }
+
+    /// Spends the bytes that `item` takes in a list on the page.
+    pub(super) fn take_room(&mut self, item: &impl Serialize, limit: usize) -> bool {
+        self.take(to_json(item).len() + 1, limit)
+    }
+}
+
+pub(super) fn shortened(text: &str) -> String {
+    if text.len() <= TEXT {
+        return text.to_owned();
+    }
+    let end = (0..=TEXT).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+    format!("{}…", &text[..end])
+}
+
+/// Drops the diffs that do not fit. The passes take turns, so that each keeps its first few.
+pub(super) fn trim_diffs(passes: &mut [Pass]) {
+    let mut all: Vec<_> = (passes.iter_mut().enumerate())
+        .flat_map(|(id, pass)| {
+            std::mem::take(&mut pass.diffs).into_iter().enumerate().map(move |(turn, diff)| (turn, id, diff))
+        })
+        .collect();
+    all.sort_by_key(|&(turn, id, _)| (turn, id));
+    let (mut rust, mut llvm) = (Spent::default(), Spent::default());
+    for (_, id, diff) in all {
+        let pass = &mut passes[id];
+        let fits = if pass.is_rust { rust.take_room(&diff, RUST_DIFFS) } else { llvm.take_room(&diff, LLVM_DIFFS) };
+        if fits {
+            pass.diffs.push(diff);
+        } else {
+            pass.diffs_left_out += 1;
+        }
+    }
+}
