@@ -1,6 +1,11 @@
 //! The GPU passes, through the library.
 
+mod call_graphs;
+mod debug_info;
 mod fpbuiltin;
+mod host;
 mod narrow_index;
 mod narrow_index_programs;
 mod narrow_index_property;
+mod target_files;
+mod work_items;

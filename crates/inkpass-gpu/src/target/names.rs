@@ -66,7 +66,7 @@ impl Names {
         axis: Axis,
         result: Type<'ir>,
     ) -> Result<Value<'ir>> {
-        let callee = at.edit().declare(self.intrinsic(key, axis), result.function(&[]))?;
+        let callee = at.edit().declare_vendor_intrinsic(&self.intrinsic(key, axis), result.function(&[]))?;
         // A vendor's intrinsic is unknown to this LLVM, which therefore gives it no attributes.
         if callee.attributes().memory().is_none() && callee.is_declaration() {
             let memory = at.module().memory_attribute(Memory::NONE)?;
@@ -84,10 +84,11 @@ impl Names {
         key: &str,
         arguments: &[Value<'ir>],
     ) -> Result<()> {
-        let call = at.intrinsic(&self.intrinsic(key, Axis::X), at.module().void_type(), arguments)?;
-        if let Some(callee) =
-            call.callee().filter(|it| it.is_declaration() && it.attributes().all(Slot::Function).len() == 0)
-        {
+        let parameters: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
+        let signature = at.module().void_type().function(&parameters);
+        let callee = at.edit().declare_vendor_intrinsic(&self.intrinsic(key, Axis::X), signature)?;
+        at.call(callee, arguments)?;
+        if callee.is_declaration() && callee.attributes().all(Slot::Function).len() == 0 {
             for attribute in [at.module().attribute("convergent")?, at.module().attribute("nounwind")?] {
                 at.edit().add_attribute(callee.attributes(), Slot::Function, attribute)?;
             }

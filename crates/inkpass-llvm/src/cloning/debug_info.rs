@@ -95,20 +95,32 @@ impl<'ir> Describer<'ir> {
     /// Makes the subprogram of a fresh clone speak of the clone.
     pub(super) fn describe_clone(&mut self, clone: Function<'ir>, appended: &[NewParameter<'ir>]) -> Result<()> {
         let Some(subprogram) = clone.subprogram() else { return Ok(()) };
+        // SAFETY: a function's `!dbg` is a subprogram.
+        let old_type = unsafe { ink_subprogram_parts(subprogram) }.ty;
+        self.describe_parameters(clone, appended)?;
         let name = clone.name_bytes();
-        // SAFETY: a function's `!dbg` and its declaration are subprograms, and the name is copied.
+        // SAFETY: so is its declaration, and the name is copied.
         unsafe {
-            let symbol = LLVMMDStringInContext2(self.module.context(), name.as_ptr().cast(), name.len());
-            let rename = |parts: Parts<'ir>| Parts {
-                linkage_name: if parts.linkage_name.is_null() { null_mut() } else { symbol },
-                ..parts
+            let rename = |parts: Parts<'ir>| match parts.linkage_name.is_null() {
+                true => parts,
+                false => Parts {
+                    linkage_name: LLVMMDStringInContext2(self.module.context(), name.as_ptr().cast(), name.len()),
+                    ..parts
+                },
             };
             let mut parts = rename(ink_subprogram_parts(subprogram));
-            // DWARF takes a method's linkage name from its declaration.
-            parts.declaration = parts.declaration.map(|it| ink_subprogram_with(it, rename(ink_subprogram_parts(it))));
+            // DWARF takes a method's linkage name and parameters from its declaration. Both change at
+            // once: LLVM keeps one declaration for each linkage name, and would hand back the first.
+            parts.declaration = parts.declaration.map(|declaration| {
+                let declared = rename(ink_subprogram_parts(declaration));
+                ink_subprogram_with(
+                    declaration,
+                    if parts.ty == old_type { declared } else { Parts { ty: parts.ty, ..declared } },
+                )
+            });
             ink_subprogram_with(subprogram, parts);
         }
-        self.describe_parameters(clone, appended)
+        Ok(())
     }
 
     /// Describes the last parameters of `function`, unless it has line tables only.
@@ -156,11 +168,11 @@ impl<'ir> Describer<'ir> {
         Ok(())
     }
 
-    /// Adds a parameter to the type of `subprogram` and of its declaration. Returns how many it had.
+    /// Adds a parameter to the type of `subprogram`. Returns how many it had.
     fn append_to_type(&self, subprogram: Node<'ir>, parameter: Node<'ir>) -> Result<u32> {
-        // SAFETY: the node and its declaration are subprograms, whose types are subroutine types.
+        // SAFETY: the node is a subprogram, whose type is a subroutine type.
         unsafe {
-            let mut parts = ink_subprogram_parts(subprogram);
+            let parts = ink_subprogram_parts(subprogram);
             let Some(subroutine) = parts.ty else { return Ok(0) };
             let mut types: Vec<_> = ink_subroutine_types(subroutine).into_iter().flat_map(Node::operands).collect();
             if types.is_empty() {
@@ -170,8 +182,6 @@ impl<'ir> Describer<'ir> {
             let place = types.len() - usize::from(types.len() > 1 && types.last() == Some(&Metadata::Null));
             types.insert(place, Metadata::Node(parameter));
             let ty = Some(ink_subroutine_with(subroutine, self.module.node(types)?));
-            parts.declaration =
-                parts.declaration.map(|it| ink_subprogram_with(it, Parts { ty, ..ink_subprogram_parts(it) }));
             ink_subprogram_with(subprogram, Parts { ty, ..parts });
             Ok(place as u32 - 1)
         }

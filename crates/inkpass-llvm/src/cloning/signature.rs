@@ -78,6 +78,12 @@ impl<'ir> Editor<'ir> {
                 LLVMReplaceAllUsesWith(old[index].raw(), value.raw());
             }
         }
+        // LLVM's list of what only fits a pointer lacks these.
+        for (index, _) in new.parameters().enumerate().filter(|(_, it)| it.ty().scalar().address_space().is_none()) {
+            for name in ["writeonly", "nofree"] {
+                self.remove_attribute(new.attributes(), Slot::Parameter(index), name)?;
+            }
+        }
         // Only debug records can still refer to these.
         old.iter().zip(&slots).filter(|(_, slot)| slot.is_none()).for_each(|(&removed, _)| poison_uses(removed));
         for call in function.call_sites() {

@@ -103,12 +103,23 @@ impl<'ir> Editor<'ir> {
     /// An intrinsic gets LLVM's attributes, and the type suffixes that `signature` implies.
     pub fn declare(&mut self, name: impl AsRef<[u8]>, signature: Type<'ir>) -> Result<Function<'ir>> {
         let name = name.as_ref();
+        self.declare_as(name, signature, name.starts_with(b"llvm."))
+    }
+
+    /// [`declare`](Self::declare), also taking an `llvm.` name that only a vendor's LLVM knows.
+    pub fn declare_vendor_intrinsic(&mut self, name: &str, signature: Type<'ir>) -> Result<Function<'ir>> {
+        // SAFETY: the name is passed with its length.
+        let is_known = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) } != 0;
+        self.declare_as(name.as_bytes(), signature, is_known)
+    }
+
+    fn declare_as(&mut self, name: &[u8], signature: Type<'ir>, is_intrinsic: bool) -> Result<Function<'ir>> {
         signature.require(signature.kind() == TypeKind::Function, "a function type")?;
         let existing = self.module.function(name);
         if let Some(function) = existing.filter(|function| function.signature() == signature) {
             return Ok(function);
         }
-        if name.starts_with(b"llvm.") {
+        if is_intrinsic {
             return self.declare_intrinsic(name, signature);
         }
         if let Some(function) = existing {
