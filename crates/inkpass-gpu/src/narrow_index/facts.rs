@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::interval::Interval;
 use super::operation::{Operation, Sign};
-use super::{assumed, depth};
+use super::{assumed, limits};
 use crate::Target;
 
 /// What is known about one instruction.
@@ -28,7 +28,7 @@ pub(super) struct Facts<'ir>(FxHashMap<Value<'ir>, Fact>);
 struct Sweep<'a, 'ir> {
     target: &'a dyn Target,
     llvm: &'a Ranges<'ir>,
-    too_deep: FxHashSet<Value<'ir>>,
+    too_costly: FxHashSet<Value<'ir>>,
     assumed: FxHashSet<Value<'ir>>,
     facts: FxHashMap<Value<'ir>, Fact>,
 }
@@ -44,7 +44,7 @@ impl<'ir> Facts<'ir> {
         let mut sweep = Sweep {
             target,
             llvm: f.analysis::<Ranges>(),
-            too_deep: depth::too_deep(code),
+            too_costly: limits::too_costly(f, code),
             assumed: if assume_fit { assumed::index_sources(code) } else { FxHashSet::default() },
             facts: FxHashMap::default(),
         };
@@ -124,7 +124,7 @@ impl<'ir> Sweep<'_, 'ir> {
 
     fn refine(&self, known: Interval, value: Value<'ir>, at: Instruction<'ir>, bits: u32) -> Interval {
         // Of the constants that are no number, `undef` may differ at each use.
-        let may_ask = !value.is_constant() && !self.too_deep.contains(&value);
+        let may_ask = !value.is_constant() && !self.too_costly.contains(&value);
         let bounds = may_ask.then(|| self.llvm.at(value, at)).flatten();
         let proven = bounds.map_or(known, |bounds| known.meet(Interval::from_bounds(&bounds, bits)));
         if self.assumed.contains(&value) { proven.meet(Interval::full(32)) } else { proven }

@@ -7,9 +7,9 @@
 //! edits, as every edit discards LLVM's analyses.
 
 mod assumed;
-mod depth;
 mod facts;
 mod interval;
+mod limits;
 mod operation;
 mod plan;
 mod remarks;

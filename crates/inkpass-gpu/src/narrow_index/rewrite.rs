@@ -1,7 +1,7 @@
 //! Carrying out a plan.
 
-use inkpass::edit::Editor;
-use inkpass::ir::{Flags, Function, Instruction, Opcode, Type, Value};
+use inkpass::analysis::Ranges;
+use inkpass::ir::{Flags, Instruction, Opcode, Type, Value};
 use inkpass::{Error, FunctionCx, Result};
 use rustc_hash::FxHashMap;
 
@@ -9,8 +9,7 @@ use super::operation::{Operation, Sign, as_extension, is_truncation};
 use super::plan::{Plan, Step};
 
 struct Rewriter<'a, 'ir> {
-    editor: &'a mut Editor<'ir>,
-    function: Function<'ir>,
+    f: &'a mut FunctionCx<'ir>,
     i32: Type<'ir>,
     /// The low 32 bits of each step and of each of their inputs.
     narrow: FxHashMap<Value<'ir>, Value<'ir>>,
@@ -20,23 +19,25 @@ struct Rewriter<'a, 'ir> {
 
 /// Replaces each step of `plan` with its i32 form.
 pub(super) fn apply<'ir>(f: &mut FunctionCx<'ir>, plan: &Plan<'ir>) -> Result<()> {
-    let (function, i32) = (f.function(), f.module().int_type(32));
-    let mut rewriter = Rewriter { editor: f.edit(), function, i32, narrow: FxHashMap::default(), extensions: vec![] };
+    let i32 = f.module().int_type(32);
+    let mut rewriter = Rewriter { f, i32, narrow: FxHashMap::default(), extensions: vec![] };
     let steps = || plan.steps.iter().map(|(&old, &step)| (old, step));
     let phis = || steps().filter(|(_, step)| step.operation == Operation::Phi).map(|(old, _)| old);
 
     steps().try_for_each(|(old, step)| rewriter.build(old, step))?;
     phis().try_for_each(|old| rewriter.fill_phi(old))?;
+    // Asking again has LLVM drop the ranges that it cached, which it would search for each replaced value.
+    rewriter.f.analysis::<Ranges>();
     steps().try_for_each(|(old, step)| rewriter.redirect_users(old, step))?;
 
     // What is left of the old operations uses only itself. Cutting its cycles lets users go first, so that
     // the debug records of a result that did not fit are restated in terms of its operands.
     for old in phis() {
-        (0..old.operands().len()).try_for_each(|index| rewriter.editor.set_operand(old, index, old.ty().poison()))?;
+        (0..old.operands().len()).try_for_each(|index| rewriter.f.edit().set_operand(old, index, old.ty().poison()))?;
     }
-    steps().rev().try_for_each(|(old, _)| rewriter.editor.erase(old))?;
+    steps().rev().try_for_each(|(old, _)| rewriter.f.edit().erase(old))?;
     for extension in rewriter.extensions.into_iter().filter(|extension| !extension.is_used()) {
-        rewriter.editor.erase(extension)?;
+        rewriter.f.edit().erase(extension)?;
     }
     Ok(())
 }
@@ -47,9 +48,10 @@ impl<'ir> Rewriter<'_, 'ir> {
         if let Some(&narrow) = self.narrow.get(&wide) {
             return Ok(narrow);
         }
+        let function = self.f.function();
         let mut builder = match wide.as_instruction() {
-            Some(definition) => self.editor.after(definition)?,
-            None => self.editor.at_entry(self.function)?,
+            Some(definition) => self.f.edit().after(definition)?,
+            None => self.f.edit().at_entry(function)?,
         };
         let extension = as_extension(wide);
         let (opcode, source) = extension.unwrap_or((Opcode::Trunc, wide));
@@ -65,7 +67,7 @@ impl<'ir> Rewriter<'_, 'ir> {
     fn name_after(&mut self, new: Value<'ir>, old: Value<'ir>, suffix: &str) -> Result<()> {
         let name = old.name_bytes();
         if !name.is_empty() && new.as_instruction().is_some() {
-            self.editor.rename(new, [&name, suffix.as_bytes()].concat())?;
+            self.f.edit().rename(new, [&name, suffix.as_bytes()].concat())?;
         }
         Ok(())
     }
@@ -74,18 +76,18 @@ impl<'ir> Rewriter<'_, 'ir> {
     fn build(&mut self, old: Instruction<'ir>, step: Step) -> Result<()> {
         let new = if step.operation == Operation::Phi {
             let incoming: Vec<_> = old.incoming().map(|(_, from)| (self.i32.poison(), from)).collect();
-            let phi = self.editor.add_phi(old.block(), self.i32, &incoming)?;
-            self.editor.copy_location(phi, old)?;
+            let phi = self.f.edit().add_phi(old.block(), self.i32, &incoming)?;
+            self.f.edit().copy_location(phi, old)?;
             *phi
         } else {
             self.build_operation(old, step.operation)?
         };
         // An operation on constants has folded.
         if let Some(instruction) = new.as_instruction() {
-            self.editor.set_flags(instruction, step.flags)?;
+            self.f.edit().set_flags(instruction, step.flags)?;
             for kind in ["prof", "unpredictable"].into_iter().filter(|_| step.operation == Operation::Select) {
                 if let Some(node) = old.metadata(kind) {
-                    self.editor.set_metadata(instruction, kind, Some(node))?;
+                    self.f.edit().set_metadata(instruction, kind, Some(node))?;
                 }
             }
         }
@@ -95,7 +97,7 @@ impl<'ir> Rewriter<'_, 'ir> {
 
     fn build_operation(&mut self, old: Instruction<'ir>, operation: Operation) -> Result<Value<'ir>> {
         let inputs = operation.inputs(old).map(|input| self.low_bits(input)).collect::<Result<Vec<_>>>()?;
-        let mut builder = self.editor.before(old)?;
+        let mut builder = self.f.edit().before(old)?;
         Ok(match (operation, old.operand(0), inputs.as_slice()) {
             (Operation::Binary(opcode), _, &[a, b]) => builder.binary(opcode, a, b)?,
             (Operation::Compare(predicate), _, &[a, b]) => builder.compare(predicate, a, b)?,
@@ -114,7 +116,7 @@ impl<'ir> Rewriter<'_, 'ir> {
         for (index, (_, from)) in new.incoming().enumerate() {
             if let Some(&wide) = values.get(&from) {
                 let narrow = self.low_bits(wide)?;
-                self.editor.set_operand(new, index, narrow)?;
+                self.f.edit().set_operand(new, index, narrow)?;
             }
         }
         Ok(())
@@ -124,21 +126,21 @@ impl<'ir> Rewriter<'_, 'ir> {
     fn redirect_users(&mut self, old: Instruction<'ir>, step: Step) -> Result<()> {
         let narrow = self.low_bits(*old)?;
         if let Operation::Compare(_) = step.operation {
-            return Ok(self.editor.replace_uses(old, narrow)?);
+            return Ok(self.f.edit().replace_uses(old, narrow)?);
         }
         for truncation in old.users().filter(|&user| is_truncation(user)) {
-            let shorter = self.editor.before(truncation)?.cast(Opcode::Trunc, narrow, truncation.ty())?;
-            self.editor.replace(truncation, shorter)?;
+            let shorter = self.f.edit().before(truncation)?.cast(Opcode::Trunc, narrow, truncation.ty())?;
+            self.f.edit().replace(truncation, shorter)?;
         }
         let Some(opcode) = step.extension() else { return Ok(()) };
-        let wide = self.editor.after(old)?.cast(opcode, narrow, old.ty())?;
+        let wide = self.f.edit().after(old)?.cast(opcode, narrow, old.ty())?;
         if let Some(extension) = wide.as_instruction() {
             if step.range.fits(Sign::Signed) {
-                self.editor.set_flags(extension, Flags::NON_NEGATIVE)?;
+                self.f.edit().set_flags(extension, Flags::NON_NEGATIVE)?;
             }
             self.name_after(wide, *old, ".i64")?;
             self.extensions.push(extension);
         }
-        Ok(self.editor.replace_uses(old, wide)?)
+        Ok(self.f.edit().replace_uses(old, wide)?)
     }
 }
