@@ -113,3 +113,13 @@ pub mod internal {
 
 #[cfg(feature = "entry-point")]
 export!(Plugin::new(|_, _| Ok(())).lower_gpu_modules());
+
+/// The code in the manual, which runs as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../docs/plugin.md")]
+    struct Plugin;
+
+    #[doc = include_str!("../../../docs/migrating.md")]
+    struct Migrating;
+}
