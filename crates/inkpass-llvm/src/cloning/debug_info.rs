@@ -131,7 +131,8 @@ impl<'ir> Describer<'ir> {
     ) -> Result<()> {
         let (Some(subprogram), Some(entry)) = (function.subprogram(), function.entry()) else { return Ok(()) };
         let variables = Variables::of(function, subprogram);
-        if !variables.any {
+        // LLVM's `check-debugify` takes each variable's name for an index, and crashes on any other.
+        if !variables.any || self.module.named_metadata("llvm.debugify").is_some() {
             return Ok(());
         }
         let mut number = variables.last_argument;
