@@ -8,6 +8,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
+use nix::errno::Errno;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal};
 use nix::unistd::{ForkResult, Pid};
 
@@ -23,11 +25,32 @@ pub fn exit(status: i32) -> ! {
     unsafe { libc::_exit(status) }
 }
 
+/// Ends the process once LLVM has printed what it keeps for the end, such as the tables of `-time-passes`.
+pub fn shut_down(status: i32) -> ! {
+    // SAFETY: nothing uses LLVM afterwards, as this does not return.
+    unsafe { inkwell::support::shutdown_llvm() };
+    exit(status)
+}
+
+/// Ends the process by `SIGPIPE`, as a C program ends when its reader has gone. Rust ignores that signal.
+pub fn end_by_closed_pipe() -> ! {
+    // SAFETY: restoring a default action and raising a signal have no preconditions.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+        libc::raise(libc::SIGPIPE);
+    }
+    // Blocked, it ends nothing; this is the status that a shell would show.
+    exit(128 + libc::SIGPIPE)
+}
+
 /// Runs `work` in a child process, which exits with its result and dies with its parent.
 ///
 /// The caller has one thread: a lock that another thread held would stay locked in the child.
 pub fn fork(work: impl FnOnce() -> i32) -> io::Result<Pid> {
     let parent = nix::unistd::getpid();
+    // If whoever started us ignores this signal so do we, and a child's status is then thrown away.
+    // SAFETY: restoring a default action has no preconditions.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     // SAFETY: with one thread, the child is a whole copy of the process.
     match unsafe { nix::unistd::fork() }? {
         ForkResult::Parent { child } => Ok(child),
@@ -46,6 +69,7 @@ pub fn alarm_after(limit: Duration) {
     let limit = limit.clamp(Duration::from_micros(1), Duration::from_secs(1 << 30));
     let value = libc::timeval { tv_sec: limit.as_secs() as _, tv_usec: limit.subsec_micros() as _ };
     let timer = libc::itimerval { it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 }, it_value: value };
+    let _ = SigSet::from(Signal::SIGALRM).thread_unblock();
     // SAFETY: the timer is valid, and the old one is not asked for.
     unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, std::ptr::null_mut()) };
 }
@@ -124,11 +148,20 @@ impl Recorder {
         self.backtrace.truncate(0);
     }
 
+    fn keep_first_reason(&self, reason: &[u8]) {
+        if self.fatal_error.size() == 0 {
+            self.fatal_error.push(reason);
+        }
+    }
+
     /// Sends this process's fatal errors here and, if asked, the backtrace of a fatal error or signal.
     pub fn watch_this_process(&'static self, with_backtrace: bool) {
         if RECORDER.set((self, with_backtrace)).is_err() {
             return;
         }
+        // Rust would take a backtrace when memory runs out, run out again, and abort holding the lock that ours needs.
+        // SAFETY: a child has one thread.
+        unsafe { std::env::remove_var("RUST_BACKTRACE") };
         ink_on_fatal_errors(on_fatal_error, on_out_of_memory);
         catch_signals(with_backtrace);
     }
@@ -144,6 +177,9 @@ fn catch_signals(alarms_too: bool) {
     // dying anyway; an alarm bounds the first, and the parent reports either.
     unsafe {
         libc::sigaltstack(&stack, std::ptr::null_mut());
+        // A file that outgrows `ulimit -f` is then an error of the write, as on a full disk.
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        libc::signal(libc::SIGALRM, libc::SIG_DFL);
         use Signal::*;
         for signal in
             [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT].into_iter().chain(alarms_too.then_some(SIGALRM))
@@ -154,12 +190,19 @@ fn catch_signals(alarms_too: bool) {
 }
 
 extern "C" fn on_signal(signal: i32) {
+    // Rust aborts when an allocation fails, and has no stable hook to say so.
+    let lacks_memory = signal == libc::SIGABRT && Errno::last() == Errno::ENOMEM;
+    // What follows allocates.
+    let _ = getrlimit(Resource::RLIMIT_AS).and_then(|(_, most)| setrlimit(Resource::RLIMIT_AS, most, most));
     // SAFETY: restoring a default action has no preconditions.
     unsafe { libc::signal(libc::SIGALRM, libc::SIG_DFL) };
     alarm_after(Duration::from_secs(30));
     if let Some(&(recorder, with_backtrace)) = RECORDER.get()
         && recorder.signal.compare_exchange(0, signal, Relaxed, Relaxed).is_ok()
     {
+        if lacks_memory {
+            recorder.keep_first_reason(OUT_OF_MEMORY.as_bytes());
+        }
         recorder.llvm_activity.push(ffi::with_text(|to| ink_print_activity(to)).1.as_bytes());
         if with_backtrace {
             recorder.backtrace.push(Backtrace::force_capture().to_string().as_bytes());
@@ -171,7 +214,7 @@ extern "C" fn on_signal(signal: i32) {
 
 fn die(reason: &[u8]) -> ! {
     if let Some((recorder, _)) = RECORDER.get() {
-        recorder.fatal_error.push(reason);
+        recorder.keep_first_reason(reason);
     }
     // The parent knows this abort by its reason, and the signal's handler takes any backtrace.
     std::process::abort()

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::{ArgAction, CommandFactory, FromArgMatches};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use inkpass::internal::llvm::options;
 use inkpass::internal::nearest;
@@ -18,16 +18,43 @@ use crate::usage;
 const PASS_FLAGS: [&str; 2] = ["globaloffset", "localaccessortosharedmemory"];
 const IGNORED: [&str; 1] = ["bugpoint-enable-legacy-pm"];
 /// Flags of opt and llc that would otherwise be unknown, or taken by LLVM and never read.
-const UNSUPPORTED: [(&str, &str); 3] = [
-    ("march", "name the target with `-mtriple`"),
-    ("load-pass-plugin", "LLVM is linked in statically; use opt with inkpass's plugin beside yours"),
-    ("load", "LLVM is linked in statically; use opt with inkpass's plugin beside yours"),
+const UNSUPPORTED: [(&[&str], &str); 8] = [
+    (&["march"], "name the target with `-mtriple`"),
+    (&["load", "load-pass-plugin"], "LLVM is linked in statically; use opt with inkpass's plugin beside yours"),
+    (&["debug", "debug-only"], "it needs an LLVM built with assertions; `INKPASS_LOG=info` logs each pass"),
+    (&["enable-debugify"], "write `-passes=debugify,…,check-debugify`, or give `-debugify-each`"),
+    (&["codegen-opt-level"], "`-O0` to `-O3` set the level of code generation"),
+    (&["stats-json", "save-stats"], "`-stats` prints the counters as text"),
+    (
+        &["module-summary", "module-hash", "thinlto-bc", "thinlto-split-lto-unit", "thin-link-bitcode-file"],
+        "run opt with that flag on the output",
+    ),
+    (
+        &[
+            "aa-pipeline",
+            "disable-loop-unrolling",
+            "disable-simplify-libcalls",
+            "disable-builtin",
+            "discard-value-names",
+            "pgo-kind",
+            "profile-file",
+            "run-twice",
+            "strip-named-metadata",
+            "verify-debuginfo-preserve",
+            "verify-each-debuginfo-preserve",
+        ],
+        "use opt with inkpass's plugin",
+    ),
 ];
+/// How deep `@file`s may name each other, which also ends a cycle.
+const MOST_NESTED_LISTS: usize = 16;
 
 /// One option, as `--name` or `--name=value`.
 pub(crate) struct Given {
     pub(crate) name: String,
     pub(crate) text: OsString,
+    /// Or else LLVM's.
+    pub(crate) is_ours: bool,
 }
 
 pub(crate) struct Arguments {
@@ -50,8 +77,8 @@ impl Arguments {
         let version = format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), inkpass::llvm_version());
         let mut command = Flags::command().version(version).display_name(&name);
         command.build();
-        let sorted = sort(&command, expand_lists(words)?)?;
-        let ours = sorted.options.iter().filter(|(_, is_ours)| *is_ours).map(|(given, _)| given.text.clone());
+        let sorted = sort(&command, expand_lists(words, 0)?)?;
+        let ours = sorted.options.iter().filter(|given| given.is_ours).map(|given| given.text.clone());
         let line = [program].into_iter().chain(ours).chain(["--".into()]).chain(sorted.inputs);
         let flags = match command
             .try_get_matches_from(line)
@@ -68,23 +95,19 @@ impl Arguments {
             }
         };
         let for_llvm: Vec<_> =
-            sorted.options.iter().filter(|(_, is_ours)| !is_ours).map(|(given, _)| given.text.as_bytes()).collect();
+            sorted.options.iter().filter(|given| !given.is_ours).map(|given| given.text.as_bytes()).collect();
         if !for_llvm.is_empty() {
             let values = || for_llvm.iter().map(|text| String::from_utf8_lossy(text)).collect::<Vec<_>>().join(" ");
             options::set(&name, &for_llvm)
                 .map_err(|cause| usage(format!("LLVM refuses `{}`. {}", values(), cause.trim()).trim_end()))?;
         }
-        Ok(Request::Run(Box::new(Self {
-            flags,
-            options: sorted.options.into_iter().map(|(given, _)| given).collect(),
-        })))
+        Ok(Request::Run(Box::new(Self { flags, options: sorted.options })))
     }
 }
 
 #[derive(Default)]
 struct Sorted {
-    /// Each with whether it is ours.
-    options: Vec<(Given, bool)>,
+    options: Vec<Given>,
     inputs: Vec<OsString>,
 }
 
@@ -106,13 +129,14 @@ fn sort(command: &clap::Command, words: Vec<OsString>) -> Result<Sorted> {
         if IGNORED.contains(&name.as_str()) {
             continue;
         }
-        if let Some((_, instead)) = UNSUPPORTED.iter().find(|(flag, _)| *flag == name) {
+        if let Some((_, instead)) = UNSUPPORTED.iter().find(|(flags, _)| flags.contains(&name.as_str())) {
             return Err(usage(format!("`-{name}` is not supported")).help(*instead));
         }
         if PASS_FLAGS.contains(&name.as_str()) {
             value = Some(std::mem::replace(&mut name, "pass-flag".to_owned()).into());
         } else if let Some(point) = name.strip_prefix("passes-ep-") {
-            value = value.or_else(|| words.next()).map(|pipeline| [point.as_ref(), &*pipeline].join(OsStr::new("=")));
+            let pipeline = value.or_else(|| words.next()).ok_or_else(|| needs_a_value(&name))?;
+            value = Some([point.as_ref(), &*pipeline].join(OsStr::new("=")));
             name = "passes-ep".to_owned();
         } else if is_short_with_value(&name) {
             value = Some(name.split_off(1).into());
@@ -126,14 +150,32 @@ fn sort(command: &clap::Command, words: Vec<OsString>) -> Result<Sorted> {
             None => options::needs_value(&name).ok_or_else(|| unknown_flag(command, &name))?,
         };
         if needs_value && value.is_none() {
-            value = Some(words.next().ok_or_else(|| usage(format!("`-{name}` needs a value")))?);
+            value = Some(words.next().ok_or_else(|| needs_a_value(&name))?);
         }
         let name = ours.and_then(clap::Arg::get_long).map_or(name, str::to_owned);
+        if ours.is_some_and(|flag| matches!(flag.get_action(), ArgAction::SetTrue)) && !is_on(&name, value.take())? {
+            sorted.options.retain(|given| given.name != name);
+            continue;
+        }
         let mut text = OsString::from(format!("{}{name}", if name.len() == 1 { "-" } else { "--" }));
         value.iter().for_each(|value| text.extend([OsStr::new("="), value]));
-        sorted.options.push((Given { name, text }, ours.is_some()));
+        sorted.options.push(Given { name, text, is_ours: ours.is_some() });
     }
     Ok(sorted)
+}
+
+fn needs_a_value(name: &str) -> Error {
+    usage(format!("`-{name}` needs a value"))
+}
+
+/// opt's switches take `=true` and `=false`.
+fn is_on(name: &str, value: Option<OsString>) -> Result<bool> {
+    let Some(value) = value else { return Ok(true) };
+    match value.to_ascii_lowercase().as_bytes() {
+        b"true" | b"1" => Ok(true),
+        b"false" | b"0" => Ok(false),
+        _ => Err(usage(format!("`-{name}` is `true` or `false`, not `{}`", value.display()))),
+    }
 }
 
 /// `-O2` and `-j4`.
@@ -155,7 +197,7 @@ fn unknown_flag(command: &clap::Command, name: &str) -> Error {
 }
 
 /// Replaces each `@file` with its words. A line that names a file is one word; any other splits as in a shell.
-fn expand_lists(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+fn expand_lists(words: impl IntoIterator<Item = OsString>, depth: usize) -> Result<Vec<OsString>> {
     let mut expanded = Vec::new();
     for word in words {
         let Some(path) =
@@ -164,22 +206,29 @@ fn expand_lists(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> 
             expanded.push(word);
             continue;
         };
+        if depth == MOST_NESTED_LISTS {
+            return Err(usage(format!(
+                "the list `{}` names itself, or lies more than {depth} lists deep",
+                path.display()
+            )));
+        }
         let mut text = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| {
                 DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file).read_to_end(&mut text)
             })
             .map_err(|cause| usage(format!("cannot read the list `{}`: {cause}", path.display())))?;
-        let before = expanded.len();
-        for line in text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()) {
+        let mut listed = Vec::new();
+        for line in text.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()) {
             let split =
                 Some(line).filter(|line| !Path::new(OsStr::from_bytes(line)).exists()).and_then(shlex::bytes::split);
-            expanded.extend(split.unwrap_or_else(|| vec![line.to_vec()]).into_iter().map(OsString::from_vec));
+            listed.extend(split.unwrap_or_else(|| vec![line.to_vec()]).into_iter().map(OsString::from_vec));
         }
-        if expanded.len() == before {
+        if listed.is_empty() {
             // With no input at all, the tool would wait on standard input.
             return Err(usage(format!("the list `{}` is empty", path.display())));
         }
+        expanded.extend(expand_lists(listed, depth + 1)?);
     }
     Ok(expanded)
 }

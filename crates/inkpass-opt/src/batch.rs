@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use inkpass::internal::llvm::process::{CRASH_STATUS, Recorder};
+use inkpass::internal::llvm::process::{CRASH_STATUS, Recorder, end_by_closed_pipe};
 use inkpass::{Diagnostic, ErrorKind, Result, Severity};
 use nix::sys::wait::wait;
 
-use crate::child::{Child, Ended, system_error};
+use crate::child::{Child, Ended, most_at_once, system_error};
 use crate::console::write_error_stream;
 use crate::output::CLOSED_PIPE_STATUS;
 use crate::plan::{Job, Plan};
@@ -28,11 +28,14 @@ pub(crate) fn run(plan: &Plan) -> Result<u8> {
     if failed > 0 && plan.is_batch() {
         plan.console.print(&Diagnostic::new(Severity::Note, format!("{failed} of {} modules failed", plan.jobs.len())));
     }
-    Ok(statuses.into_iter().max().unwrap_or(0))
+    match statuses.into_iter().max().unwrap_or(0) {
+        CLOSED_PIPE_STATUS => end_by_closed_pipe(),
+        worst => Ok(worst),
+    }
 }
 
 fn run_many(plan: &Plan, statuses: &mut Vec<u8>) -> Result<()> {
-    let most = plan.flags.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let most = plan.flags.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(most_at_once());
     let mut order: Vec<_> = plan.jobs.iter().enumerate().collect();
     order.sort_by_cached_key(|(_, job)| Reverse(job.source.size()));
     let mut waiting = order.into_iter().peekable();
@@ -84,7 +87,7 @@ fn conclude(plan: &Plan, job: &Job, mut ended: Ended, recorder: &'static Recorde
     if let Some(expected) = &plan.flags.expect_failure {
         return u8::from(ended.errors.first().map(reproducer::signature).as_ref() != Some(expected));
     }
-    if let Some(folder) = plan.flags.reproducer_dir.as_ref().filter(|_| !ended.errors.is_empty()) {
+    if let Some(folder) = plan.flags.reproducer_dir.as_ref().filter(|_| !ended.errors.is_empty() && !ended.was_killed) {
         let saved = reproducer::save(plan, job, &ended, folder, recorder);
         ended.errors[0]
             .help
@@ -104,10 +107,10 @@ fn conclude(plan: &Plan, job: &Job, mut ended: Ended, recorder: &'static Recorde
 fn blame(plan: &Plan, job: &Job, ended: &Ended, recorder: &'static Recorder) -> Option<Ended> {
     let is_suspect = match ended.errors.first()?.kind? {
         ErrorKind::BrokenIr => true,
-        ErrorKind::Crash => ended.last_pass > 0 && ended.phase != trail::GENERATING_CODE,
+        ErrorKind::Crash | ErrorKind::Panic => ended.last_pass > 0 && ended.phase != trail::GENERATING_CODE,
         _ => false,
     };
-    if !is_suspect || plan.flags.verify_each || plan.flags.disable_verify {
+    if !is_suspect || ended.was_killed || plan.flags.verify_each || plan.flags.disable_verify {
         return None;
     }
     let replay = Child::run(plan, job, Purpose::Blame, recorder).ok()?;

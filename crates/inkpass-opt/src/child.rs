@@ -17,6 +17,10 @@ use crate::plan::{Job, Plan};
 use crate::trail;
 use crate::worker::{self, Purpose};
 
+const FROM_OUTSIDE: [Signal; 5] = [Signal::SIGKILL, Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP, Signal::SIGQUIT];
+/// How Rust's own report begins. Ours replaces it.
+const RUST_OUT_OF_MEMORY: &[u8] = b"memory allocation of ";
+
 pub(crate) struct Child {
     pub(crate) pid: Pid,
     pub(crate) recorder: &'static Recorder,
@@ -32,6 +36,8 @@ pub(crate) struct Ended {
     /// Empty on success.
     pub(crate) errors: Vec<Diagnostic>,
     pub(crate) is_pipe_closed: bool,
+    /// Someone else ended it, so running it again would tell nothing, and might never end.
+    pub(crate) was_killed: bool,
     /// What it was doing.
     pub(crate) phase: String,
     /// The number of the last pass to start before any error, counted from 1.
@@ -40,6 +46,13 @@ pub(crate) struct Ended {
 
 pub(crate) fn system_error(cause: impl std::fmt::Display) -> Error {
     Error::of_kind(ErrorKind::Crash, format!("cannot run a worker process: {cause}"))
+}
+
+/// How many workers the limit on open files allows. Each has two, and inherits those of the others.
+pub(crate) fn most_at_once() -> usize {
+    const FOR_THE_WORK: u64 = 32;
+    let open_files = getrlimit(Resource::RLIMIT_NOFILE).map_or(u64::MAX, |(limit, _)| limit);
+    usize::try_from(open_files.saturating_sub(FOR_THE_WORK) / 2).unwrap_or(usize::MAX).max(1)
 }
 
 fn scratch_file() -> io::Result<File> {
@@ -55,16 +68,17 @@ fn contents(mut file: File) -> Vec<u8> {
 
 impl Child {
     pub(crate) fn start(plan: &Plan, job: &Job, purpose: Purpose<'_>, recorder: &'static Recorder) -> Result<Self> {
-        let is_logged = plan.is_batch() || !matches!(purpose, Purpose::Transform);
+        let is_logged = plan.is_batch() || plan.flags.memory_limit.is_some() || !matches!(purpose, Purpose::Transform);
         let (errors, log) =
             (scratch_file().map_err(system_error)?, is_logged.then(scratch_file).transpose().map_err(system_error)?);
         recorder.clear();
         let work = || {
             recorder.watch_this_process(plan.flags.call_stack_level == CallStackLevel::Backtrace);
-            match confine(plan, log.as_ref()) {
-                Ok(()) => worker::run(plan, job, purpose, recorder, &errors),
-                Err(_) => process::CRASH_STATUS,
+            if confine(plan, log.as_ref()).is_err() {
+                return process::CRASH_STATUS;
             }
+            let status = worker::run(plan, job, purpose, recorder, &errors);
+            if plan.options.iter().any(|given| !given.is_ours) { process::shut_down(status) } else { status }
         };
         Ok(Self { pid: process::fork(work).map_err(system_error)?, recorder, errors, log })
     }
@@ -82,7 +96,8 @@ impl Child {
             serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok).collect();
         let mut death = Diagnostic::new(Severity::Error, "");
         let phase = trail::read(self.recorder, &mut death);
-        let is_pipe_closed = status == WaitStatus::Exited(self.pid, CLOSED_PIPE_STATUS.into());
+        let is_pipe_closed = matches!(status, WaitStatus::Signaled(_, Signal::SIGPIPE, _))
+            || status == WaitStatus::Exited(self.pid, CLOSED_PIPE_STATUS.into());
         let is_explained = matches!(status, WaitStatus::Exited(_, 0))
             || (matches!(status, WaitStatus::Exited(_, 1)) && !errors.is_empty());
         if !is_explained && !is_pipe_closed {
@@ -90,7 +105,13 @@ impl Child {
             errors.push(death);
         }
         let last_pass = self.recorder.passes_started.load(Relaxed);
-        Ended { log: self.log.map(contents).unwrap_or_default(), errors, is_pipe_closed, phase, last_pass }
+        let was_killed = matches!(status, WaitStatus::Signaled(_, signal, _) if FROM_OUTSIDE.contains(&signal));
+        let mut log = self.log.map(contents).unwrap_or_default();
+        if errors.last().is_some_and(|error| error.kind == Some(ErrorKind::OutOfMemory)) {
+            let last_words = log.windows(RUST_OUT_OF_MEMORY.len()).rposition(|bytes| bytes == RUST_OUT_OF_MEMORY);
+            log.truncate(last_words.unwrap_or(log.len()));
+        }
+        Ended { log, errors, is_pipe_closed, was_killed, phase, last_pass }
     }
 }
 
@@ -129,12 +150,15 @@ fn explain(death: &mut Diagnostic, plan: &Plan, job: &Job, recorder: &Recorder, 
             (ErrorKind::Timeout, format!("ran out of time {place}"))
         }
         (Some(Signal::SIGKILL), ..) => (ErrorKind::Crash, format!("was killed {place}, perhaps for lack of memory")),
+        (Some(signal), ..) if FROM_OUTSIDE.contains(&signal) => {
+            (ErrorKind::Crash, format!("was ended by {signal} {place}"))
+        }
         (Some(signal), ..) => (ErrorKind::Crash, format!("crashed with {signal} {place}")),
         (_, _, WaitStatus::Exited(_, code)) => (ErrorKind::Crash, format!("exited with status {code} {place}")),
         _ => (ErrorKind::Crash, format!("stopped {place}")),
     };
     if phase == trail::READING && kind != ErrorKind::Timeout {
-        death.help.push("damaged bitcode does this to LLVM's reader; make the file again".to_owned());
+        death.help.push("damaged input does this to LLVM's reader; make the file again".to_owned());
     }
     if phase == trail::GENERATING_CODE {
         // The back end's passes are not observed, but LLVM notes them as "Running pass 'P' on function '@F'".

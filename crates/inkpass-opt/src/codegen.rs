@@ -1,16 +1,43 @@
 //! From IR to PTX or an object, for the processor that the user or the kernels name.
 
+use inkpass::inkwell::context::Context;
 use inkpass::inkwell::module::Module;
+use inkpass::inkwell::targets::TargetMachine;
+use inkpass::internal::llvm::modules;
 use inkpass::internal::llvm::target::{self, Machine};
 use inkpass::internal::{from_message, missing_back_end, nearest};
 use inkpass::ir::{self, Function};
 use inkpass::{Diagnostic, Error, ErrorKind, Result};
 
-use crate::flags::FileType;
+use crate::flags::{FileType, Flags};
 use crate::plan::Plan;
+use crate::usage;
 
 fn mismatch(message: impl std::fmt::Display) -> Error {
     Error::of_kind(ErrorKind::Target, message)
+}
+
+/// `-mcpu` and `-mattr` as LLVM takes them: `native` looked up, and each feature with its sign.
+pub(crate) fn requested(flags: &Flags) -> (String, String) {
+    let (cpu, own_features) = match flags.mcpu.as_deref().unwrap_or_default() {
+        "native" => {
+            (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string())
+        }
+        named => (named.to_owned(), String::new()),
+    };
+    let features = [&own_features].into_iter().chain(&flags.mattr).flat_map(|list| list.split(','));
+    let signed = |name: &str| if name.starts_with(['+', '-']) { name.to_owned() } else { format!("+{name}") };
+    (cpu, features.filter(|name| !name.is_empty()).map(signed).collect::<Vec<_>>().join(","))
+}
+
+/// Left to the reader, a bad `-data-layout` would be blamed on each input.
+pub(crate) fn check_layout(layout: &str) -> Result<()> {
+    if layout.is_empty() {
+        return Ok(());
+    }
+    let context = Context::create();
+    let (parsed, _) = modules::parse(&context, b"", b"", ("", layout));
+    parsed.map(drop).map_err(|refusal| usage(format!("`-data-layout={layout}` is no data layout: {}", refusal.text)))
 }
 
 /// LLVM only warns of a processor that it does not know, and builds for its oldest.
@@ -58,7 +85,7 @@ fn choose(plan: &Plan, module: ir::Module<'_>) -> Result<(String, String)> {
         kernels.extend(module.definitions());
     }
     let own_cpu = agreed(&kernels, "target-cpu");
-    let (cpu, features) = match &plan.flags.mcpu {
+    let (cpu, features) = match Some(&plan.run_options.cpu).filter(|cpu| !cpu.is_empty()) {
         // Features that came with another processor would bring that one back.
         Some(cpu) if own_cpu.clone().ok().flatten().as_ref() != Some(cpu) => (cpu.clone(), None),
         Some(cpu) => (cpu.clone(), agreed(&kernels, "target-features").unwrap_or_default()),
@@ -101,6 +128,10 @@ pub(crate) fn compile(plan: &Plan, module: &Module<'_>, kind: FileType) -> Resul
     };
     if !target::has_back_end(&triple) {
         return Err(lacking());
+    }
+    if kind == FileType::Obj && target::architecture(&triple).is_some_and(|name| name.starts_with("nvptx")) {
+        return Err(mismatch(format!("LLVM writes no objects for `{triple}`, only PTX"))
+            .help("give `-filetype=asm`, and assemble the output with `ptxas`"));
     }
     let (cpu, features) = ir::Module::view(module, |module| choose(plan, module))?;
     let level = plan.flags.level.as_ref().and_then(|level| level.parse().ok()).unwrap_or(2);

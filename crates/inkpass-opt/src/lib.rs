@@ -28,7 +28,6 @@ mod reproducer;
 mod trail;
 mod worker;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use inkpass::{Error, ErrorKind, Registry, Result};
@@ -62,7 +61,7 @@ pub fn main_with(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>)
 fn run(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>, console: &mut Console) -> Result<u8> {
     let arguments = match Arguments::parse(std::env::args_os())? {
         Request::Run(arguments) => *arguments,
-        Request::Print(text) => return Ok(print(&text)),
+        Request::Print(text) => return print(&text),
     };
     *console = Console::new(&arguments.flags);
     start_logging()?;
@@ -71,13 +70,13 @@ fn run(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>, console: 
     inkpass::internal::catch_panic(|| set_up(&mut registry, &mut targets))?;
     inkpass_gpu::register_with(&mut registry, &targets, arguments.flags.enable_global_offset)?;
     if arguments.flags.print_passes {
-        return Ok(print(&registry.describe()));
+        return print(&registry.describe());
     }
     batch::run(&Plan::new(arguments, &registry, targets, *console)?)
 }
 
-fn print(text: &str) -> u8 {
-    if std::io::stdout().write_all(text.as_bytes()).is_ok() { 0 } else { output::CLOSED_PIPE_STATUS }
+fn print(text: &str) -> Result<u8> {
+    output::Staged::bytes("-".as_ref(), text.as_bytes())?.commit().map(|()| 0)
 }
 
 fn start_logging() -> Result<()> {

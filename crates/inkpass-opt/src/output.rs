@@ -12,8 +12,8 @@ use nix::fcntl::{AT_FDCWD, AtFlags, OFlag};
 use nix::unistd::AccessFlags;
 use tempfile::NamedTempFile;
 
-/// opt's exit status when its reader has gone.
-pub(crate) const CLOSED_PIPE_STATUS: u8 = 74;
+/// What a shell shows for `SIGPIPE`, which ends opt when its reader has gone.
+pub(crate) const CLOSED_PIPE_STATUS: u8 = 141;
 const MOST_LINKS: usize = 40;
 
 enum Staging {
@@ -131,7 +131,7 @@ impl Staged {
             }
         };
         match result {
-            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => process::exit(CLOSED_PIPE_STATUS.into()),
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => process::end_by_closed_pipe(),
             other => other.map_err(|cause| failure(&self.as_typed, cause)),
         }
     }

@@ -12,7 +12,7 @@ use crate::arguments::{Arguments, Given};
 use crate::console::Console;
 use crate::flags::{FileType, Flags};
 use crate::output::is_standard_stream;
-use crate::usage;
+use crate::{codegen, usage};
 
 pub(crate) struct Plan {
     pub(crate) flags: Flags,
@@ -52,18 +52,19 @@ impl Plan {
         run_options.call_stack_level = flags.call_stack_level;
         run_options.logging = flags.debug_pass_manager.map(Into::into).unwrap_or_default();
         run_options.debugify_each = flags.debugify_each;
-        run_options.cpu = flags.mcpu.clone().unwrap_or_default();
-        run_options.features = flags.mattr.join(",");
         // A report shows the remarks that LLVM's options pick, or else all of them.
         let picks_remarks = |given: &Given| {
             matches!(given.name.as_str(), "pass-remarks" | "pass-remarks-missed" | "pass-remarks-analysis")
         };
         run_options.remarks = flags.report.is_some() && !options.iter().any(picks_remarks);
+        (run_options.cpu, run_options.features) = codegen::requested(&flags);
+        codegen::check_layout(&flags.data_layout)?;
 
         let libraries = flags.link.iter().map(|path| open(path)).collect::<Result<_>>()?;
         let mut plan = Self { flags, options, pipeline, run_options, targets, libraries, console, jobs: Vec::new() };
         plan.jobs = plan.list_jobs()?;
         plan.refuse_collisions()?;
+        plan.refuse_replacing_inputs()?;
         for folder in [&plan.flags.out_dir, &plan.flags.reproducer_dir].into_iter().flatten() {
             std::fs::create_dir_all(folder).map_err(|cause| {
                 Error::of_kind(ErrorKind::Output, format!("cannot make the folder `{}`: {cause}", folder.display()))
@@ -132,6 +133,18 @@ impl Plan {
             (Some(folder), Some(name)) => folder.join([&job.stem, name].join(OsStr::new("."))),
             _ => given.to_owned(),
         }
+    }
+
+    /// `-o` may name the input, but nobody typed the names that `--out-dir` makes.
+    fn refuse_replacing_inputs(&self) -> Result<()> {
+        for job in self.jobs.iter().filter(|_| self.flags.out_dir.is_some()) {
+            let (input, output) = (job.source.name(), job.output.as_ref().and_then(|path| path.canonicalize().ok()));
+            if output.is_some() && output == input.canonicalize().ok() {
+                return Err(usage(format!("`{}` would be replaced by its own output", input.display()))
+                    .help("give `--out-dir` another folder"));
+            }
+        }
+        Ok(())
     }
 
     fn refuse_collisions(&self) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,6 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use inkpass::internal::llvm::modules::{self, Format};
 use inkpass::internal::llvm::process::{self, Recorder};
 use inkpass::{Diagnostic, Error, ErrorKind, Level, Observer, PassEvent, Result};
+use nix::sys::wait::{WaitStatus, waitpid};
 
 use crate::child::{Child, Ended};
 use crate::output::Staged;
@@ -124,7 +126,7 @@ impl Reproducer {
     }
 
     fn reproduces(&self, error: &Diagnostic) -> bool {
-        succeeds(Command::new(&self.program).args(self.test(error)).arg(&self.input)).unwrap_or(false)
+        succeeds(Command::new(&self.program).args(self.test(error)).arg(&self.input))
     }
 
     fn reduce(&self, error: &Diagnostic) -> Result<()> {
@@ -133,8 +135,8 @@ impl Reproducer {
         let mut command = Command::new("llvm-reduce-22");
         command.arg("--test").arg(&self.program).arg("-o").arg(&reduced).arg(&self.input).current_dir(scratch.path());
         command.args(self.test(error).map(|word| [OsStr::new("--test-arg"), &word].join(OsStr::new("="))));
-        if !succeeds(&mut command).map_err(|cause| failure(format!("cannot run `llvm-reduce-22`: {cause}")))? {
-            return Err(failure("`llvm-reduce-22` could not work on it"));
+        if !succeeds(&mut command) {
+            return Err(failure("`llvm-reduce-22` is not installed, or could not work on it"));
         }
         // It writes nothing if nothing can go.
         std::fs::read(&reduced).map_or(Ok(()), |bytes| Staged::bytes(&self.input, &bytes)?.commit())
@@ -149,8 +151,14 @@ impl Reproducer {
     }
 }
 
-fn succeeds(command: &mut Command) -> std::io::Result<bool> {
-    Ok(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()?.success())
+/// The command runs in a child of the same kind as a worker, so that it too dies with this process.
+fn succeeds(command: &mut Command) -> bool {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let child = process::fork(|| {
+        drop(command.exec());
+        1
+    });
+    child.is_ok_and(|pid| waitpid(pid, None) == Ok(WaitStatus::Exited(pid, 0)))
 }
 
 /// The IR just before the failing pass, and that pass alone, if that fails the same way.
@@ -212,7 +220,7 @@ pub(crate) fn save(
         );
     }
     let (script, line) = (path(folder, job, "sh"), reproducer.line()?);
-    Staged::bytes(&script, &[&line[..], b"\n"].concat())?.commit()?;
+    Staged::bytes(&script, &[b"#!/bin/sh\n", &line[..], b"\n"].concat())?.commit()?;
     std::fs::set_permissions(&script, PermissionsExt::from_mode(0o755)).map_err(failure)?;
     help.insert(0, format!("to see it again, run `{}`: {}", script.display(), String::from_utf8_lossy(&line)));
     Ok(help)
