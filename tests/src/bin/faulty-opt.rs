@@ -1,0 +1,99 @@
+//! `inkpass-opt` with passes that go wrong in each way that a pass can, at a call of `@trigger`.
+
+use std::hint::black_box;
+use std::process::ExitCode;
+
+use inkpass::inkwell::targets::TargetData;
+use inkpass::ir::Call;
+use inkpass::{Diagnostic, Error, FunctionCx, Result};
+use nix::sys::signal::{Signal, raise};
+
+type Fault = for<'ir> fn(&mut FunctionCx<'ir>, Call<'ir>) -> Result<()>;
+
+const FAULTS: [(&str, Fault); 11] = [
+    ("warn", warn),
+    ("fail", fail),
+    ("panic", panic),
+    ("break-ir", break_ir),
+    ("crash", crash),
+    ("overflow", overflow),
+    ("fatal", fatal),
+    ("exit", exit),
+    ("spin", spin),
+    ("announce", announce),
+    ("eat", eat),
+];
+
+fn warn<'ir>(f: &mut FunctionCx<'ir>, call: Call<'ir>) -> Result<()> {
+    f.report(Diagnostic::warning("this looks odd").at(call));
+    Ok(())
+}
+
+fn fail<'ir>(_: &mut FunctionCx<'ir>, call: Call<'ir>) -> Result<()> {
+    Err(Error::new("cannot go on").at(call).help("remove the trigger"))
+}
+
+fn panic(_: &mut FunctionCx, _: Call) -> Result<()> {
+    panic!("out of luck")
+}
+
+/// Makes the call its own argument.
+fn break_ir<'ir>(f: &mut FunctionCx<'ir>, call: Call<'ir>) -> Result<()> {
+    let raw = f.edit().inkwell();
+    raw.instruction(call)?.set_operand(0, raw.value(call)?);
+    Ok(())
+}
+
+fn crash(_: &mut FunctionCx, _: Call) -> Result<()> {
+    raise(Signal::SIGSEGV).map_err(Error::new)
+}
+
+fn overflow(_: &mut FunctionCx, _: Call) -> Result<()> {
+    fn descend(above: &[u8; 1 << 16]) {
+        if black_box(true) {
+            descend(black_box(&{ *above }));
+        }
+        black_box(above);
+    }
+    descend(&[0; 1 << 16]);
+    Ok(())
+}
+
+/// A data layout that does not parse is one of LLVM's fatal errors.
+fn fatal(_: &mut FunctionCx, _: Call) -> Result<()> {
+    drop(TargetData::create("z"));
+    Ok(())
+}
+
+fn exit(_: &mut FunctionCx, _: Call) -> Result<()> {
+    std::process::exit(3)
+}
+
+fn spin(_: &mut FunctionCx, _: Call) -> Result<()> {
+    loop {
+        std::thread::yield_now();
+    }
+}
+
+/// Tells a test that a worker has got this far.
+fn announce(_: &mut FunctionCx, _: Call) -> Result<()> {
+    println!("here");
+    Ok(())
+}
+
+/// Takes address space without touching it, so that the machine does not suffer.
+fn eat(_: &mut FunctionCx, _: Call) -> Result<()> {
+    loop {
+        std::mem::forget(black_box(Vec::<u8>::with_capacity(64 << 20)));
+    }
+}
+
+fn main() -> ExitCode {
+    inkpass_opt::main_with(|registry, _| {
+        FAULTS.into_iter().try_for_each(|(name, fault)| {
+            registry.function_pass(name, "Go wrong at a call of @trigger", move |_| {
+                Ok(move |f: &mut FunctionCx| f.calls_to("trigger").try_for_each(|call| fault(f, call)))
+            })
+        })
+    })
+}
