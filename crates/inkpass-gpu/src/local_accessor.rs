@@ -123,7 +123,7 @@ fn convert<'ir>(editor: &mut Editor<'ir>, kernel: Function<'ir>, target: &dyn Ta
     }
     for (index, alignment) in parameters {
         let fields = [kernel.into(), word.int(index as i64)?, word.int(alignment as i64)?];
-        editor.add_named_metadata(RECORD, module.node(fields.map(Metadata::Value))?);
+        editor.add_named_metadata(RECORD, module.node(fields.map(Metadata::Value))?)?;
     }
     Ok(())
 }

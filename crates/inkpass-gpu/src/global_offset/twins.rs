@@ -44,7 +44,7 @@ pub(super) fn make<'ir>(
             editor.add_named_metadata(
                 "nvvm.annotations",
                 module.node([Metadata::Value(twin.into())].into_iter().chain(operands))?,
-            );
+            )?;
         }
     }
     Ok(clones)
