@@ -66,3 +66,11 @@ fn text_that_overflows_the_readers_stack_is_contained() {
     folder.write("deep.ll", format!("@g = external global {}", "{".repeat(2_000_000)));
     folder.run("deep.ll -S").failed(70).said("crashed with SIGSEGV while reading `deep.ll`");
 }
+
+#[test]
+fn input_that_the_verifier_never_finishes_is_given_up_on() {
+    let folder = Folder::new();
+    let cycle = "!7 = distinct !DILexicalBlock(scope: !7)";
+    folder.write("cycle.ll", TRIGGER.replace("column: 5, scope: !4", "column: 5, scope: !7") + cycle);
+    folder.run("cycle.ll -S").failed(1).said("ran out of processor time while reading `cycle.ll`");
+}

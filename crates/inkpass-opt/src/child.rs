@@ -149,6 +149,11 @@ fn explain(death: &mut Diagnostic, plan: &Plan, job: &Job, recorder: &Recorder, 
             death.help.push(format!("`--timeout` is {} s", limit.as_secs_f64()));
             (ErrorKind::Timeout, format!("ran out of time {place}"))
         }
+        (Some(Signal::SIGXCPU), ..) => {
+            let cure = "if the input is sound and only slow to read, give `--timeout`";
+            death.help.extend((phase == trail::READING).then(|| cure.to_owned()));
+            (ErrorKind::Timeout, format!("ran out of processor time {place}"))
+        }
         (Some(Signal::SIGKILL), ..) => (ErrorKind::Crash, format!("was killed {place}, perhaps for lack of memory")),
         (Some(signal), ..) if FROM_OUTSIDE.contains(&signal) => {
             (ErrorKind::Crash, format!("was ended by {signal} {place}"))
@@ -157,8 +162,8 @@ fn explain(death: &mut Diagnostic, plan: &Plan, job: &Job, recorder: &Recorder, 
         (_, _, WaitStatus::Exited(_, code)) => (ErrorKind::Crash, format!("exited with status {code} {place}")),
         _ => (ErrorKind::Crash, format!("stopped {place}")),
     };
-    if phase == trail::READING && kind != ErrorKind::Timeout {
-        death.help.push("damaged input does this to LLVM's reader; make the file again".to_owned());
+    if phase == trail::READING && signal != Some(Signal::SIGALRM) {
+        death.help.insert(0, "damaged input does this to LLVM's reader; make the file again".to_owned());
     }
     if phase == trail::GENERATING_CODE {
         // The back end's passes are not observed, but LLVM notes them as "Running pass 'P' on function '@F'".

@@ -18,7 +18,7 @@ use crate::plan::{Job, Plan};
 use crate::report::Report;
 use crate::reproducer::Capture;
 use crate::trail::{self, Trail};
-use crate::{codegen, usage};
+use crate::{codegen, usage, watchdog};
 
 /// Why a worker runs.
 #[derive(Clone, Copy)]
@@ -157,7 +157,7 @@ impl Worker<'_> {
 
     fn transform(&mut self, context: &'static Context) -> Result<()> {
         let (plan, flags) = (self.plan, &self.plan.flags);
-        let module = Box::leak(Box::new(self.prepare(context)?));
+        let module = Box::leak(Box::new(watchdog::guard(plan, self.job, || self.prepare(context))?));
         if flags.print_pipeline_passes {
             let text = plan.pipeline.expand(module, &plan.run_options)? + "\n";
             return Staged::bytes(Path::new("-"), text.as_bytes())?.commit();
