@@ -33,7 +33,7 @@ pub(super) const FUNCTION_PRINTING_BY_PASS: usize = FUNCTION_PRINTING / 32;
 
 /// How many bytes of diffs are worth computing for one pass.
 pub(super) fn diffs_of_pass(is_rust: bool) -> usize {
-    if is_rust { RUST_DIFFS } else { LLVM_DIFFS / 16 }
+    if is_rust { RUST_DIFFS } else { LLVM_DIFFS / 6 }
 }
 
 /// What has been used of one limit.

@@ -1,7 +1,8 @@
 // Each kernel's call tree, with each clone on its original's row. A branch is drawn only when it is opened.
 
 const ROWS_OPEN_AT_FIRST = 50;
-const DEEPEST_INDENT = 12;
+const DEEPEST_INDENT = 8;
+const LONGEST_BESIDE = 22;
 
 // A row has what the kernel calls (`own`), what its twin calls in that place (`twin`), or both.
 function calleeRows(functions, { own, twin }) {
@@ -19,8 +20,10 @@ function besideLabel(functions, { own, twin }, hasTwin) {
   if (twin === undefined) return element("span", "dim", "not called");
   if (twin === own) return element("span", "dim", "shared");
   if (own === undefined) return element("span", "dim", "twin only");
-  const label = element("span", "tag clone", `…${functions[twin].name.slice(functions[own].name.length)}`);
-  label.title = `${functions[twin].name}: ${counted(functions[twin].size, "instruction")}`;
+  const { name, size } = functions[twin];
+  const suffix = name.slice(functions[own].name.length);
+  const label = element("span", "tag clone", name.length <= LONGEST_BESIDE ? name : `…${suffix}`);
+  label.title = `${name}: ${counted(size, "instruction")}`;
   return label;
 }
 
@@ -33,7 +36,7 @@ function drawCall(functions, row, above, tree) {
   const leftOut = Math.max(...both.map((it) => it.calleesLeftOut));
   const hasBranch = callees.length > 0 || leftOut > 0;
 
-  const fold = element("span", "fold", hasBranch && "▸");
+  const fold = element("span", "fold", hasBranch ? "▸" : "\u00a0");
   const name = element("span", shown.size ? "symbol" : "symbol dim", shown.name || "(unnamed)");
   name.title = shown.size ? counted(shown.size, "instruction") : "only declared";
   const tags = [isRecursive && "recursive", both.some((it) => it.callsIndirectly) && "indirect calls"].filter(Boolean);

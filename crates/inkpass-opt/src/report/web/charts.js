@@ -19,7 +19,7 @@ function drawTimeline() {
   for (const pass of passes) {
     const share = pass.nanoseconds / totalTime;
     const kind = pass.isRust ? "is-rust" : pass.isGroup ? "is-group" : "is-llvm";
-    const flame = element("div", `flame ${kind}`, share > 0.035 && pass.name);
+    const flame = element("div", `flame ${kind}`, share > 0.04 && pass.name);
     flame.title = `${pass.name}: ${duration(pass.nanoseconds)} in ${counted(pass.runs, "run")}`;
     flame.style.left = `${(100 * pass.start) / totalTime}%`;
     flame.style.width = `${100 * share}%`;

@@ -28,7 +28,7 @@ function markedPair(pair) {
   if (lists[0].length * lists[1].length > MOST_PAIRS) return null;
   const differs = differingWords(...lists);
   const common = sum(lists[0].filter((_, at) => !differs[0][at]), (word) => word.length);
-  if (common < 0.6 * Math.min(pair[0].length, pair[1].length)) return null;
+  if (common < (pair[0].length + pair[1].length) / 4) return null;
   const isSame = differs.every((side) => !side.includes(true));
   return lists.map((list, side) => {
     const isMarked = (word, at) => (isSame ? word !== lists[1 - side][at] : differs[side][at]);
@@ -78,15 +78,14 @@ function whyNoDiffs(pass) {
 
 function drawChanges() {
   const [facts, to] = [element("span", "dim"), byId("diffs")];
-  const heading = element("b", "", "Changes");
-  heading.style.font = "inherit";
+  const heading = document.createTextNode("Changes");
   byId("changes").firstElementChild.replaceChildren(heading, facts);
   onSelect.push((pass) => {
     heading.textContent = `Changes by ${pass.name}`;
     facts.textContent = `${counted(pass.diffs.length, "diff")} · ${counted(pass.runs, "run")} · ${duration(pass.nanoseconds)}`;
     to.replaceChildren();
     to.scrollTop = 0;
-    if (pass.diffsLeftOut) to.append(note(`${counted(pass.diffsLeftOut, "diff")} left out to bound the report.`));
+    if (pass.diffsLeftOut) to.append(note(`Up to ${counted(pass.diffsLeftOut, "diff")} left out to bound the report.`));
     if (pass.isUnprinted) to.append(note("Its diffs were left out to bound the report."));
     if (!to.children.length && !pass.diffs.length) to.append(note(whyNoDiffs(pass)));
     // Clones say most about what a pass is for, and removed functions least.

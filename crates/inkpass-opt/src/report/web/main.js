@@ -2,7 +2,7 @@
 
 function drawHeader() {
   document.title = `${run.input} · inkpass report`;
-  byId("input").textContent = run.input;
+  Object.assign(byId("input"), { textContent: run.input.split("/").pop(), title: run.input });
   byId("pipeline").textContent = [run.pipeline || "no passes", run.triple].filter(Boolean).join(" · ");
   const total = (value, label, section, classes) =>
     Object.assign(element("a", classes, element("b", "", value), label), { href: `#${section}` });
