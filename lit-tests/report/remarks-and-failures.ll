@@ -10,6 +10,12 @@
 ; RUN: FileCheck %s --check-prefix=ASKED --implicit-check-not="not inlined" < %t.html
 ; ASKED: 'small' inlined into 'caller'
 
+; Both have the warnings.
+; RUN: inkpass-opt -passes='cgscc(inline),gpu-lower' -mtriple=spir64 %s -disable-output --report %t.html 2>%t.err
+; RUN: FileCheck %s --check-prefix=WARNED < %t.err
+; RUN: %browse %t.html 'rows(".message:first-child")' | FileCheck %s --check-prefix=WARNED
+; WARNED: warning{{.*}}spir64
+
 ; A run that fails writes its report, and no module.
 ; RUN: rm -f %t.html %t.bc
 ; RUN: not inkpass-opt -passes='cgscc(inline),gpu-lower' %s -o %t.bc --report %t.html

@@ -3,7 +3,7 @@
 usage: generate.py chain|wide COUNT
 
 `chain` is a kernel that reads the global id COUNT calls down. `wide` is a kernel that reads it at once, and COUNT
-functions of long lines that instcombine removes.
+functions of long lines that dce and instcombine both change.
 """
 
 import sys
@@ -23,5 +23,5 @@ else:
     name = "x" * 900
     body = "".join(f" %{name}{step + 1} = add i32 %{name}{step}, 0\n" for step in range(30))
     for index in range(count):
-        print(f"define i32 @f{index}(i32 %{name}0) {{\n{body} ret i32 %{name}30\n}}")
+        print(f"define i32 @f{index}(i32 %{name}0) {{\n %unused = xor i32 1, 2\n{body} ret i32 %{name}30\n}}")
     print(f"define ptx_kernel void @kernel() {{\n{READ}}}")
