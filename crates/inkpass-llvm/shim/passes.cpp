@@ -27,7 +27,7 @@ struct Hooks {
   Changed (*Run)(void *, size_t Id, Module *, Function *, FunctionAnalysisManager *);
   bool (*Halted)(void *);
   void (*Before)(void *, Str Class, const Unit *);
-  void (*After)(void *, const Unit *, bool Changed);
+  bool (*After)(void *, const Unit *, bool Changed); // returns what Halted would
   void (*Unsettled)(void *, unsigned Rounds);
 };
 
@@ -206,13 +206,25 @@ bool ink_install_hooks(PassBuilder *PB, Hooks H) {
   hookParser<ModulePassManager>(PB, H, ModuleLevel);
   hookParser<CGSCCPassManager>(PB, H, CgsccLevel);
   hookParser<FunctionPassManager>(PB, H, FunctionLevel);
-  Callbacks->registerShouldRunOptionalPassCallback([H](StringRef, Any) { return !H.Halted(H.Host); });
-  Callbacks->registerBeforeNonSkippedPassCallback(
-      [H](StringRef Class, Any IR) { withUnit(IR, [&](Unit On) { H.Before(H.Host, str(Class), &On); }); });
-  Callbacks->registerAfterPassCallback([H](StringRef, Any IR, const PreservedAnalyses &Kept) {
-    withUnit(IR, [&](Unit On) { H.After(H.Host, &On, !Kept.areAllPreserved()); });
+  // A bare manager is no part of the nesting that users wrote.
+  auto IsShown = [](StringRef Class) { return !Class.starts_with("PassManager<"); };
+  auto After = [=, Skipping = std::make_shared<bool>()](const Unit *On, bool Changed) {
+    // LLVM allocates for each callback of each pass, so this one waits until it is needed.
+    if (H.After(H.Host, On, Changed) && !std::exchange(*Skipping, true))
+      Callbacks->registerShouldRunOptionalPassCallback([](StringRef, Any) { return false; });
+  };
+  Callbacks->registerBeforeNonSkippedPassCallback([=](StringRef Class, Any IR) {
+    if (IsShown(Class))
+      withUnit(IR, [&](Unit On) { H.Before(H.Host, str(Class), &On); });
   });
-  Callbacks->registerAfterPassInvalidatedCallback([H](StringRef, const PreservedAnalyses &) { H.After(H.Host, nullptr, true); });
+  Callbacks->registerAfterPassCallback([=](StringRef Class, Any IR, const PreservedAnalyses &Kept) {
+    if (IsShown(Class))
+      withUnit(IR, [&](Unit On) { After(&On, !Kept.areAllPreserved()); });
+  });
+  Callbacks->registerAfterPassInvalidatedCallback([=](StringRef Class, const PreservedAnalyses &) {
+    if (IsShown(Class))
+      After(nullptr, true);
+  });
   return true;
 }
 

@@ -64,6 +64,24 @@ pub fn fork(work: impl FnOnce() -> i32) -> io::Result<Pid> {
     }
 }
 
+/// Has `malloc` take about `bytes` from the kernel at once, in huge pages, and never give any back.
+///
+/// For a process that is about to build one large module and exit: it would otherwise take a page fault
+/// for each 4 KiB. Only what is touched becomes resident.
+pub fn reserve_heap(bytes: usize) {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: these only tune the allocator and advise the kernel about the heap that it has just grown.
+    unsafe {
+        const PAGE: usize = 4096;
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
+        libc::mallopt(libc::M_TOP_PAD, bytes.min(1 << 30) as i32);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        let start = libc::sbrk(0) as usize / PAGE * PAGE;
+        libc::free(std::hint::black_box(libc::malloc(1 << 20)));
+        libc::madvise(start as *mut _, (libc::sbrk(0) as usize).saturating_sub(start), libc::MADV_HUGEPAGE);
+    }
+}
+
 /// Sends this process `SIGALRM` after `limit`.
 pub fn alarm_after(limit: Duration) {
     let limit = limit.clamp(Duration::from_micros(1), Duration::from_secs(1 << 30));

@@ -26,6 +26,7 @@ mod plan;
 mod report;
 mod reproducer;
 mod trail;
+mod verification;
 mod watchdog;
 mod worker;
 

@@ -33,6 +33,13 @@ pub(crate) struct Job {
     pub(crate) output: Option<PathBuf>,
 }
 
+impl Job {
+    /// Whether the input is large enough to repay a huge page or a fork.
+    pub(crate) fn is_large(&self) -> bool {
+        self.source.size() >= 256 << 10
+    }
+}
+
 impl Plan {
     pub(crate) fn new(
         Arguments { flags, options }: Arguments,

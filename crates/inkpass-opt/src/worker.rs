@@ -8,7 +8,7 @@ use inkpass::inkwell::context::Context;
 use inkpass::inkwell::module::Module;
 use inkpass::internal::llvm::process::{self, Recorder};
 use inkpass::internal::llvm::{messages, modules, options, target};
-use inkpass::internal::{Overrides, Stage, catch_panic, parse_unverified, verify_stage};
+use inkpass::internal::{Overrides, catch_panic, parse_unverified};
 use inkpass::{Diagnostic, Observer, Outcome, PassEvent, Result, Severity, Source, ir};
 use inkpass_gpu::Manifest;
 
@@ -18,7 +18,10 @@ use crate::plan::{Job, Plan};
 use crate::report::Report;
 use crate::reproducer::Capture;
 use crate::trail::{self, Trail};
-use crate::{codegen, usage, watchdog};
+use crate::{codegen, usage, verification, watchdog};
+
+/// More than bitcode grows to once it is loaded and cloned.
+const HEAP_PER_INPUT_BYTE: usize = 64;
 
 /// Why a worker runs.
 #[derive(Clone, Copy)]
@@ -85,6 +88,10 @@ pub(crate) fn run(plan: &Plan, job: &Job, purpose: Purpose<'_>, recorder: &'stat
     let reporter =
         Reporter { console: plan.console, input, to_parent, has_sent_error: false, page, remarks_are_for_page };
     let mut worker = Worker { plan, job, purpose, recorder, trail: Trail::new(recorder), reporter, staged: Vec::new() };
+    // A limit counts address space, touched or not.
+    if job.is_large() && plan.flags.memory_limit.is_none() {
+        process::reserve_heap(job.source.size() as usize * HEAP_PER_INPUT_BYTE);
+    }
     // Never freed: the process is about to end, and freeing a module takes longer than most passes.
     let context = Box::leak(Box::new(Context::create()));
     let Err(error) =
@@ -168,9 +175,10 @@ impl Worker<'_> {
         if flags.stats {
             print_counters(&outcome);
         }
+        let mut second_core = None;
         if !flags.disable_verify && (outcome.changed() || plan.pipeline.has_llvm_passes()) {
             self.trail.enter("verifying the result");
-            ir::Module::view(module, |module| verify_stage(module, None, Stage::Output))?;
+            second_core = verification::begin(module, self.can_verify_while_writing())?;
         }
         if !matches!(self.purpose, Purpose::Transform) {
             return Ok(());
@@ -178,10 +186,17 @@ impl Worker<'_> {
         // Taken first, as the back end rewrites kernels.
         let manifest = flags.kernel_manifest.as_ref().map(|_| Manifest::of(module, &plan.targets)).transpose()?;
         self.write(module)?;
+        second_core.map_or(Ok(()), |pending| pending.finish(module))?;
         if let Some((path, manifest)) = flags.kernel_manifest.as_ref().zip(manifest) {
             self.stage_side_file(path, (serde_json::to_string_pretty(&manifest).map_err(usage)? + "\n").as_bytes())?;
         }
         Ok(())
+    }
+
+    /// A back end changes the module and may say things; the writer does neither. A batch has no idle core.
+    fn can_verify_while_writing(&self) -> bool {
+        let is_plain = self.job.output.is_some() && self.plan.flags.filetype.is_none();
+        is_plain && matches!(self.purpose, Purpose::Transform) && self.plan.jobs.len() == 1 && self.job.is_large()
     }
 
     fn load(&mut self, source: &Source, context: &'static Context) -> Result<Module<'static>> {

@@ -75,6 +75,11 @@ impl Cache {
         unsafe { &*result.cast::<T>() }
     }
 
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.watched.get().is_empty()
+    }
+
     /// # Safety
     /// No reference from `get_or_compute` is alive.
     pub(crate) unsafe fn invalidate(&self, changes: Changes) {

@@ -43,7 +43,7 @@ struct Hooks {
     ) -> Changed,
     halted: unsafe extern "C" fn(*const c_void) -> bool,
     before: unsafe extern "C" fn(*const c_void, Str<'static>, &Unit<'static>),
-    after: unsafe extern "C" fn(*const c_void, Option<&Unit<'static>>, bool),
+    after: unsafe extern "C" fn(*const c_void, Option<&Unit<'static>>, bool) -> bool,
     unsettled: unsafe extern "C" fn(*const c_void, u32),
 }
 
@@ -87,8 +87,6 @@ struct Class {
     text: &'static str,
     id: Option<usize>,
     is_group: bool,
-    /// A bare pass manager, which is no part of the nesting that users wrote.
-    is_hidden: bool,
     /// Whether Rust analyses may be stale once it has run. LLVM's passes are not taken at their word.
     may_edit: bool,
 }
@@ -102,7 +100,8 @@ pub(super) struct Bridge<H> {
     strings: RefCell<Vec<String>>,
     /// By the address and length of the class name.
     classes: RefCell<FxHashMap<(usize, usize), Class>>,
-    open: RefCell<Vec<Class>>,
+    /// For each running pass, its `may_edit`.
+    open: RefCell<Vec<bool>>,
     frames: RefCell<Vec<Frame<'static>>>,
     module: Cell<Option<Module<'static>>>,
 }
@@ -177,13 +176,11 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         *self.classes.borrow_mut().entry(key).or_insert_with(|| {
             let full = class.text();
             let group = group_name(&full);
-            let is_hidden = full.starts_with("PassManager<");
             // SAFETY: the callbacks are live, as they are what calls us.
             let short = self.callbacks.get().map(|callbacks| unsafe { ink_pass_name(callbacks, class) }.text());
             let name = group.unwrap_or_else(|| self.keep(short.filter(|name| !name.is_empty()).unwrap_or(full)));
-            let may_edit =
-                !is_hidden && !matches!(class.bytes(), b"ModuleToFunctionPassAdaptor" | b"FixpointPassAdaptor");
-            Class { name, text: name, id: None, is_group: group.is_some(), is_hidden, may_edit }
+            let may_edit = !matches!(class.bytes(), b"ModuleToFunctionPassAdaptor" | b"FixpointPassAdaptor");
+            Class { name, text: name, id: None, is_group: group.is_some(), may_edit }
         })
     }
 
@@ -194,8 +191,8 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         unsafe { &*bridge.cast() }
     }
 
-    fn drop_analyses_around(&self, class: Class) {
-        if class.may_edit {
+    fn drop_analyses_if(&self, may_edit: bool) {
+        if may_edit && !self.cache.is_empty() {
             // SAFETY: no Rust pass is running, so no result is borrowed.
             self.guarded(None, |_| unsafe { self.cache.invalidate(Changes::all()) });
         }
@@ -220,7 +217,7 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
                 .is_ok(),
                 Some(Resolved::Pass { id, name, text, required }) => {
                     let (name, text) = (this.keep(name), this.keep(text));
-                    let class = Class { name, text, id: Some(id), is_group: false, is_hidden: false, may_edit: false };
+                    let class = Class { name, text, id: Some(id), is_group: false, may_edit: false };
                     this.classes.borrow_mut().insert((name.as_ptr() as usize, name.len()), class);
                     ink_add_pass(builder, this.hooks(), level, to, id, Str::new(name), Str::new(text), required);
                     true
@@ -263,11 +260,8 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         // SAFETY: the shim passes back what `hooks` gave it.
         let this = unsafe { Self::at(bridge) };
         let class = this.classify(class);
-        this.open.borrow_mut().push(class);
-        this.drop_analyses_around(class);
-        if class.is_hidden {
-            return;
-        }
+        this.open.borrow_mut().push(class.may_edit);
+        this.drop_analyses_if(class.may_edit);
         // SAFETY: a function or loop unit has one function.
         let function = (unit.level >= Level::Function).then(|| unsafe { *unit.functions });
         this.module.set(unit.module.or(this.module.get()));
@@ -276,15 +270,15 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         this.guarded(Some(unit), |stack| this.host.before_pass(stack));
     }
 
-    unsafe extern "C" fn after(bridge: *const c_void, unit: Option<&Unit<'static>>, changed: bool) {
+    unsafe extern "C" fn after(bridge: *const c_void, unit: Option<&Unit<'static>>, changed: bool) -> bool {
         // SAFETY: the shim passes back what `hooks` gave it.
         let this = unsafe { Self::at(bridge) };
-        let Some(class) = this.open.borrow_mut().pop() else { return };
-        if !class.is_hidden {
-            this.guarded(unit, |stack| this.host.after_pass(stack, changed));
-            this.frames.borrow_mut().pop();
-        }
-        this.drop_analyses_around(class);
+        let Some(may_edit) = this.open.borrow_mut().pop() else { return false };
+        this.guarded(unit, |stack| this.host.after_pass(stack, changed));
+        this.frames.borrow_mut().pop();
+        this.drop_analyses_if(may_edit);
+        // SAFETY: as above.
+        unsafe { Self::halted(bridge) }
     }
 
     unsafe extern "C" fn unsettled(bridge: *const c_void, rounds: u32) {
