@@ -1,7 +1,7 @@
 //! The command line of `inkpass-opt`, for building a tool like it round passes of your own.
 //!
 //! ```no_run
-//! fn main() -> std::process::ExitCode {
+//! fn main() {
 //!     inkpass_opt::main_with(|registry, _targets| {
 //!         registry.module_pass("hello", "Say hello", |_| {
 //!             Ok(|m: &mut inkpass::ModuleCx| {
@@ -13,7 +13,7 @@
 //! }
 //! ```
 //!
-//! Each module is handled in a forked child, so call these before starting any thread.
+//! Each module is handled in a forked child, so call these before starting any thread. They end the process.
 
 mod arguments;
 mod batch;
@@ -30,8 +30,6 @@ mod verification;
 mod watchdog;
 mod worker;
 
-use std::process::ExitCode;
-
 use inkpass::{Error, ErrorKind, Registry, Result};
 use inkpass_gpu::Targets;
 use tracing_subscriber::fmt::format::FmtSpan;
@@ -42,7 +40,7 @@ use crate::console::Console;
 use crate::plan::Plan;
 
 /// Runs the tool with the passes of `registry`, to which it adds the GPU passes.
-pub fn main(registry: Registry) -> ExitCode {
+pub fn main(registry: Registry) -> ! {
     main_with(|empty, _| {
         *empty = registry;
         Ok(())
@@ -52,12 +50,14 @@ pub fn main(registry: Registry) -> ExitCode {
 /// Runs the tool once `set_up` has registered passes and added GPU targets of its own.
 ///
 /// The targets that it is given are the built-in ones and those from `--target-file`.
-pub fn main_with(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>) -> ExitCode {
+pub fn main_with(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>) -> ! {
     let mut console = Console::before_parsing();
-    ExitCode::from(run(set_up, &mut console).unwrap_or_else(|error| {
+    let status = run(set_up, &mut console).unwrap_or_else(|error| {
         console.print(error.diagnostic());
         1
-    }))
+    });
+    // Returning would run the destructors of LLVM's thousands of options.
+    inkpass::internal::llvm::process::exit(status.into())
 }
 
 fn run(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>, console: &mut Console) -> Result<u8> {

@@ -2,6 +2,6 @@
 
 inkpass::internal::llvm::leave_out_interpreter!();
 
-fn main() -> std::process::ExitCode {
+fn main() {
     inkpass_opt::main(inkpass::Registry::new())
 }

@@ -1,5 +1,5 @@
 //! `inkpass-opt` and all its flags, with our pass and our GPU.
 
-fn main() -> std::process::ExitCode {
+fn main() {
     inkpass_opt::main_with(acme::set_up)
 }

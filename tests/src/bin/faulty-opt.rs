@@ -1,7 +1,6 @@
 //! `inkpass-opt` with passes that go wrong in each way that a pass can, at a call of `@trigger`.
 
 use std::hint::black_box;
-use std::process::ExitCode;
 
 use inkpass::inkwell::targets::TargetData;
 use inkpass::ir::Call;
@@ -88,7 +87,7 @@ fn eat(_: &mut FunctionCx, _: Call) -> Result<()> {
     }
 }
 
-fn main() -> ExitCode {
+fn main() {
     inkpass_opt::main_with(|registry, _| {
         FAULTS.into_iter().try_for_each(|(name, fault)| {
             registry.function_pass(name, "Go wrong at a call of @trigger", move |_| {
