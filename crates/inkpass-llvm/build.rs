@@ -1,6 +1,6 @@
 //! Compiles the C++ shim against the headers of the LLVM that llvm-sys links.
 
-const SOURCES: [&str; 7] = ["analyses", "cloning", "editing", "modules", "passes", "targets", "views"];
+const SOURCES: [&str; 8] = ["analyses", "cloning", "copy_body", "editing", "modules", "passes", "targets", "views"];
 
 fn main() {
     println!("cargo::rerun-if-changed=shim");

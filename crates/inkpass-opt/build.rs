@@ -7,15 +7,15 @@ fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     // Position-independent, it would have LLVM's tables of pointers patched at every start.
     println!("cargo::rustc-link-arg-bins=-no-pie");
-    // llvm-sys asks for these by name. In a folder that is searched first, the linker finds only their archives.
-    let archives = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
-    for name in ["libstdc++.a", "libz.a", "libzstd.a"] {
-        let found = Command::new("cc").arg(format!("-print-file-name={name}")).output()?.stdout;
-        let found = String::from_utf8_lossy(found.trim_ascii());
-        if Path::new(&*found).is_absolute() {
-            std::fs::copy(&*found, archives.join(name))?;
-        }
+    // Puts LLVM's hundreds of static constructors on the same few pages.
+    println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
+    // llvm-sys asks for the C++ runtime by name. In a folder that is searched first, only its archive is found.
+    let found = Command::new("cc").arg("-print-file-name=libstdc++.a").output()?.stdout;
+    let found = String::from_utf8_lossy(found.trim_ascii());
+    if Path::new(&*found).is_absolute() {
+        let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
+        std::fs::copy(&*found, folder.join("libstdc++.a"))?;
+        println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
     }
-    println!("cargo::rustc-link-arg-bins=-L{}", archives.display());
     Ok(())
 }

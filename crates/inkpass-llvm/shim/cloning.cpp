@@ -1,9 +1,8 @@
-// Copying functions, and the subprogram accessors that src/cloning/debug_info.rs needs.
+// Making a function like another, and the subprogram accessors that src/cloning/debug_info.rs needs.
 #include "shim.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 extern "C" {
 
@@ -19,15 +18,6 @@ Function *ink_create_like(Function *Old, FunctionType *T, Str Name, const int *S
     Params.push_back(Source < 0 ? AttributeSet() : Attrs.getParamAttrs(Source));
   New->setAttributes(AttributeList::get(Old->getContext(), Attrs.getFnAttrs(), Attrs.getRetAttrs(), Params));
   return New;
-}
-
-// Copies the body and metadata of `Old`, whose parameters are the first of `New`'s.
-void ink_clone_into(Function *New, Function *Old) {
-  ValueToValueMapTy Map;
-  for (Argument &A : Old->args())
-    Map[&A] = New->getArg(A.getArgNo());
-  SmallVector<ReturnInst *, 4> Returns;
-  CloneFunctionInto(New, Old, Map, CloneFunctionChangeType::LocalChangesOnly, Returns);
 }
 
 void ink_take_body(Function *New, Function *Old) {

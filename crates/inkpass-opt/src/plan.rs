@@ -36,7 +36,7 @@ pub(crate) struct Job {
 impl Job {
     /// Whether the input is large enough to repay a huge page or a fork.
     pub(crate) fn is_large(&self) -> bool {
-        self.source.size() >= 256 << 10
+        self.source.size() >= 64 << 10
     }
 }
 

@@ -166,6 +166,7 @@ pub fn parse_unverified<'c>(
 /// Links into `module` the definitions that it needs from `libraries`, and returns the linker's warnings.
 ///
 /// The libraries may need each other, in any order. All must share the module's `Context` and architecture.
+/// They are consumed, so none may belong to a JIT engine.
 pub fn link<'c>(module: &mut Module<'c>, libraries: impl IntoIterator<Item = Module<'c>>) -> Result<Vec<Diagnostic>> {
     let describe = |module: &Module<'_>| ir::Module::view(module, |view| (view.name(), view.triple()));
     let (name, triple) = describe(module);

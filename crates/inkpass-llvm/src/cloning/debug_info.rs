@@ -1,6 +1,6 @@
 //! What a clone's `DISubprogram` says.
 //!
-//! LLVM's cloner has already given the clone a subprogram of its own, and pointed every scope,
+//! Copying the body has already given the clone a subprogram of its own, and pointed every scope,
 //! location and variable at it. That copy still has the original's linkage name, declaration and type.
 
 use std::ffi::c_void;
