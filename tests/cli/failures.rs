@@ -121,3 +121,13 @@ fn wrong_limits_and_pipelines_are_refused() {
     let deep = format!("-passes={}dce{}", "function(".repeat(5000), ")".repeat(5000));
     folder.run(&deep).failed(1).said("nests more than 64 deep");
 }
+
+#[test]
+fn a_large_module_that_is_verified_while_it_is_written_is_no_less_checked() {
+    let folder = Folder::new();
+    folder.write("large.ll", format!("{TRIGGER}{}", "; padding\n".repeat(50_000)));
+    folder.run("-passes=break-ir large.ll -o out.bc").failed(1).said("pass `break-ir` left invalid IR");
+    folder.shell("test ! -e out.bc").quiet();
+    assert_eq!(folder.run("-passes=break-ir large.ll -S").failed(1).stdout, b"");
+    assert!(folder.run("-passes=instcombine large.ll -S").text().contains("@trigger"));
+}
