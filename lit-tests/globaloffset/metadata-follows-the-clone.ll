@@ -10,7 +10,7 @@ declare i64 @_Z17get_global_offsetj(i32)
 ; CHECK:         noalias.scope.decl(metadata [[OWN:![0-9]+]])
 ; CHECK-NEXT:    #dbg_value(!DIArgList(i64 %1, i64 %later, i64 7),
 ; CHECK-NEXT:    %later = load i64, ptr %0, {{.*}} !alias.scope [[OWN]]
-; CHECK-NEXT:    #dbg_value(!{},
+; CHECK-NEXT:    #dbg_value(!{{[0-9]+}},
 ; CHECK-NEXT:    #dbg_value(i64 %later,
 define void @sum(ptr %from, i64 %n) !dbg !3 {
   call i64 @_Z17get_global_offsetj(i32 0), !dbg !5
