@@ -12,9 +12,10 @@ namespace {
 class BodyCopier {
   LLVMContext &Context;
   DISubprogram *Own;
-  DenseMap<const Value *, Value *> Locals;
-  DenseMap<const MDNode *, MDNode *> Nodes;
-  ValueToValueMapTy MapperState;
+  // Most functions are small, and should not pay for an allocation of each of these.
+  SmallDenseMap<const Value *, Value *, 32> Locals;
+  SmallDenseMap<const MDNode *, MDNode *, 32> Nodes;
+  ValueToValueMapTy MapperState{0};
   MetadataPredicate IsShared = [this](const Metadata *MD) {
     if (auto *Variable = dyn_cast<DILocalVariable>(MD))
       MD = Variable->getScope();

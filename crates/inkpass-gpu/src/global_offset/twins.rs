@@ -105,8 +105,8 @@ fn extend_argument_lists<'ir>(editor: &mut Editor<'ir>, clones: &Clones<'ir>) ->
         ("kernel_arg_type_qual", Metadata::String(b"")),
         ("kernel_arg_name", Metadata::String(VARIABLE.as_bytes())),
     ];
-    for (kind, entry) in entries {
-        for &(_, clone) in clones.pairs() {
+    for &(_, clone) in clones.pairs() {
+        for (kind, entry) in entries {
             if let Some(list) = clone.metadata(kind) {
                 editor.set_metadata(clone, kind, Some(module.node(list.operands().chain([entry]))?))?;
             }
