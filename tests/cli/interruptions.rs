@@ -13,7 +13,10 @@ use crate::support::*;
 fn spinning(folder: &Folder) -> (Child, Pid, BufReader<ChildStdout>) {
     folder.write("second.ll", TRIGGER);
     folder.write("out/second.bc", "old");
-    let mut command = folder.command("-passes=announce,spin --timeout=60 -j2 --out-dir out trigger.ll second.ll");
+    // A test run in the background inherits a `SIGINT` that is ignored.
+    let mut command = folder.program("env");
+    command.args(["--default-signal", TOOL]);
+    command.args("-passes=announce,spin --timeout=60 -j2 --out-dir out trigger.ll second.ll".split(' '));
     let mut tool = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut said = BufReader::new(tool.stdout.take().unwrap());
     assert_eq!(said.by_ref().lines().take(2).map(Result::unwrap).collect::<Vec<_>>(), ["here"; 2]);
