@@ -1,16 +1,14 @@
 //! The command line of `inkpass-opt`, for building a tool like it round passes of your own.
 //!
 //! ```no_run
-//! fn main() {
-//!     inkpass_opt::main_with(|registry, _targets| {
-//!         registry.module_pass("hello", "Say hello", |_| {
-//!             Ok(|m: &mut inkpass::ModuleCx| {
-//!                 eprintln!("hello from {}", m.module().name());
-//!                 Ok(())
-//!             })
+//! inkpass_opt::main_with(|registry, _targets| {
+//!     registry.module_pass("hello", "Say hello", |_| {
+//!         Ok(|m: &mut inkpass::ModuleCx| {
+//!             eprintln!("hello from {}", m.module().name());
+//!             Ok(())
 //!         })
 //!     })
-//! }
+//! })
 //! ```
 //!
 //! Each module is handled in a forked child, so call these before starting any thread. They end the process.
