@@ -135,8 +135,9 @@ pub(crate) fn compile(plan: &Plan, module: &Module<'_>, kind: FileType) -> Resul
     }
     let (cpu, features) = ir::Module::view(module, |module| choose(plan, module))?;
     let level = plan.flags.level.as_ref().and_then(|level| level.parse().ok()).unwrap_or(2);
-    let (code, messages) =
-        Machine::new(&triple, &cpu, &features, level).ok_or_else(lacking)?.emit(module, kind == FileType::Obj);
+    // Never freed, like the module.
+    let machine = std::mem::ManuallyDrop::new(Machine::new(&triple, &cpu, &features, level).ok_or_else(lacking)?);
+    let (code, messages) = machine.emit(module, kind == FileType::Obj);
     let said = Error::check(messages.into_iter().map(from_message).collect())?;
     let refused = |_| {
         mismatch(format!("the back end for `{triple}` cannot write that type of file")).help("give `-filetype=asm`")

@@ -22,6 +22,8 @@ use crate::{codegen, usage, verification, watchdog};
 
 /// More than bitcode grows to once it is loaded and cloned.
 const HEAP_PER_INPUT_BYTE: usize = 64;
+/// More than a back end's tables take, however small the module.
+const HEAP_FOR_BACK_END: usize = 16 << 20;
 
 /// Why a worker runs.
 #[derive(Clone, Copy)]
@@ -89,8 +91,8 @@ pub(crate) fn run(plan: &Plan, job: &Job, purpose: Purpose<'_>, recorder: &'stat
         Reporter { console: plan.console, input, to_parent, has_sent_error: false, page, remarks_are_for_page };
     let mut worker = Worker { plan, job, purpose, recorder, trail: Trail::new(recorder), reporter, staged: Vec::new() };
     // A limit counts address space, touched or not.
-    if job.is_large() && plan.flags.memory_limit.is_none() {
-        process::reserve_heap(job.source.size() as usize * HEAP_PER_INPUT_BYTE);
+    if (job.is_large() || plan.flags.filetype.is_some()) && plan.flags.memory_limit.is_none() {
+        process::reserve_heap(job.source.size() as usize * HEAP_PER_INPUT_BYTE + HEAP_FOR_BACK_END);
     }
     // Never freed: the process is about to end, and freeing a module takes longer than most passes.
     let context = Box::leak(Box::new(Context::create()));
