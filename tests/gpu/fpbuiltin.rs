@@ -1,8 +1,9 @@
 //! Whole outputs and messages of `lower-fpbuiltin`.
 
+use inkpass::Result;
 use inkpass::testing::{Transformed, transform};
-use inkpass::{Registry, Result};
-use inkpass_gpu::Targets;
+
+use crate::host::registry;
 
 const SCALE: &str = r#"
 target triple = "nvptx64-nvidia-cuda"
@@ -31,9 +32,7 @@ declare float @llvm.fpbuiltin.sqrt.f32(float)
 "#;
 
 fn run(pipeline: &str, ir: &str) -> Result<Transformed> {
-    let mut registry = Registry::new();
-    inkpass_gpu::register(&mut registry, &Targets::built_in())?;
-    transform(&registry, pipeline, ir)
+    transform(&registry(), pipeline, ir)
 }
 
 #[test]

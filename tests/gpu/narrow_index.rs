@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use inkpass::Source;
 use inkpass::inkwell::context::Context;
 use inkpass::testing::{Transformed, transform};
-use inkpass::{Registry, Source};
-use inkpass_gpu::Targets;
+
+use crate::host::registry;
 
 const TRIPLE: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
 
@@ -56,12 +57,6 @@ exit:
 !13 = !DILocation(line: 5, scope: !3)
 !14 = !DILocation(line: 6, scope: !3)
 "#;
-
-fn registry() -> Registry {
-    let mut registry = Registry::new();
-    inkpass_gpu::register(&mut registry, &Targets::built_in()).unwrap();
-    registry
-}
 
 fn narrow(ir: &str) -> Transformed {
     transform(&registry(), "function(narrow-index)", &format!("{TRIPLE}{ir}")).unwrap()

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
-use inkpass::{Registry, Source};
+use inkpass::Source;
 use inkwell::OptimizationLevel;
 use inkwell::context::Context;
 use inkwell::module::Module;
@@ -88,8 +88,7 @@ fn with_fit_checked(program: &Program) -> String {
 fn check_random_programs(assume_fit: bool) {
     let cases = std::env::var("NARROW_INDEX_CASES").map_or(300, |text| text.parse().unwrap());
     Target::initialize_native(&InitializationConfig::default()).unwrap();
-    let mut registry = Registry::new();
-    inkpass_gpu::register(&mut registry, &inkpass_gpu::Targets::built_in()).unwrap();
+    let registry = crate::host::registry();
     let pass = if assume_fit { "function(narrow-index<assume-fit>)" } else { "function(narrow-index)" };
     let pipeline = registry.pipeline(pass).unwrap();
     let (tested, seen) = (Cell::new(0), RefCell::new(BTreeSet::new()));
