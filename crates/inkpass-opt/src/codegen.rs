@@ -5,7 +5,7 @@ use inkpass::inkwell::module::Module;
 use inkpass::inkwell::targets::TargetMachine;
 use inkpass::internal::llvm::modules;
 use inkpass::internal::llvm::target::{self, Machine};
-use inkpass::internal::{from_message, missing_back_end, nearest};
+use inkpass::internal::{from_message, nearest};
 use inkpass::ir::{self, Function};
 use inkpass::{Diagnostic, Error, ErrorKind, Result};
 
@@ -121,14 +121,8 @@ pub(crate) fn compile(plan: &Plan, module: &Module<'_>, kind: FileType) -> Resul
     if triple.is_empty() {
         return Err(mismatch("the module has no target triple to compile for").help("give `-mtriple`"));
     }
-    let lacking = || {
-        let mut diagnostic = missing_back_end(&triple, "it cannot compile for it");
-        diagnostic.kind = Some(ErrorKind::Target);
-        Error::from(diagnostic)
-    };
-    if !target::has_back_end(&triple) {
-        return Err(lacking());
-    }
+    inkpass::codegen::check_back_end(&triple)?;
+    let lacking = || mismatch(format!("this build has no back end for `{triple}`"));
     if kind == FileType::Obj && target::architecture(&triple).is_some_and(|name| name.starts_with("nvptx")) {
         return Err(mismatch(format!("LLVM writes no objects for `{triple}`, only PTX"))
             .help("give `-filetype=asm`, and assemble the output with `ptxas`"));

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use inkpass::inkwell::context::Context;
 use inkpass::inkwell::module::Module;
+use inkpass::internal::catch_panic;
 use inkpass::internal::llvm::process::{self, Recorder};
 use inkpass::internal::llvm::{messages, modules, options, target};
-use inkpass::internal::{Overrides, catch_panic, parse_unverified};
 use inkpass::{Diagnostic, Observer, Outcome, PassEvent, Result, Severity, Source, ir};
 use inkpass_gpu::Manifest;
 
@@ -203,15 +203,11 @@ impl Worker<'_> {
 
     fn load(&mut self, source: &Source, context: &'static Context) -> Result<Module<'static>> {
         let flags = &self.plan.flags;
-        let (module, warnings) =
-            parse_unverified(source, context, Overrides { triple: &flags.mtriple, data_layout: &flags.data_layout })?;
+        let mut options = inkpass::LoadOptions::default();
+        (options.triple, options.data_layout) = (flags.mtriple.clone(), flags.data_layout.clone());
+        (options.strip_debug, options.verify) = (flags.strip_debug, !flags.disable_verify);
+        let (module, warnings) = source.load_with(context, &options)?;
         self.report(&warnings);
-        if flags.strip_debug {
-            module.strip_debug_info();
-        }
-        if !flags.disable_verify {
-            inkpass::verify(&module)?;
-        }
         Ok(module)
     }
 

@@ -108,13 +108,17 @@ impl Error {
         [&*self.first].into_iter().chain(self.others.iter().filter(|other| other.severity == Severity::Error))
     }
 
-    /// Fails with the first error among `diagnostics`, if there is one, keeping all the rest.
-    #[doc(hidden)]
+    /// Fails with the first error among `diagnostics`, if there is one, keeping all the rest. Otherwise returns them.
     pub fn check(mut diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
         match diagnostics.iter().position(|diagnostic| diagnostic.severity == Severity::Error) {
             Some(index) => Err(Self { first: Box::new(diagnostics.remove(index)), others: diagnostics }),
             None => Ok(diagnostics),
         }
+    }
+
+    pub(crate) fn with_others(mut self, others: Vec<Diagnostic>) -> Self {
+        self.others.extend(others);
+        self
     }
 
     pub(crate) fn into_diagnostics(self) -> impl Iterator<Item = Diagnostic> {

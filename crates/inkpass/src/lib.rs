@@ -27,8 +27,10 @@
 //!   for what is in [`analysis`], and changes things through [`edit`].
 //! - A [`Registry`] names passes and turns text, or [`Step`]s, into a [`Pipeline`].
 //! - An [`Observer`] sees every pass that runs, and [`testing`] checks yours.
+//! - A [`Source`] gives a module, and [`codegen`] turns one into text, bitcode, assembly or an object.
 
 mod batch;
+pub mod codegen;
 mod context;
 mod diagnostic;
 mod error;
@@ -54,7 +56,7 @@ pub use pass::{FunctionPass, ModulePass};
 pub use pipeline::{MAX_NESTING, OptLevel, Pipeline, Step};
 pub use registry::Registry;
 pub use run::{Outcome, RunOptions};
-pub use source::{MAX_INPUT_BYTES, Source, link};
+pub use source::{LoadOptions, MAX_INPUT_BYTES, Source, link};
 pub use verify::verify;
 
 /// What `inkpass-opt` and `inkpass-plugin` need beyond the public API. It is no promise to anyone else.
@@ -63,7 +65,6 @@ pub mod internal {
     pub use inkpass_llvm as llvm;
 
     pub use crate::diagnostic::{from_message, nearest};
-    pub use crate::run::{Extension, attach_plugin, catch_panic, missing_back_end, with_call_stack_level};
-    pub use crate::source::{Overrides, parse_unverified};
+    pub use crate::run::{Extension, attach_plugin, catch_panic, with_call_stack_level};
     pub use crate::verify::{Stage, verify_stage};
 }

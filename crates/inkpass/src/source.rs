@@ -25,13 +25,24 @@ pub struct Source {
     bytes: Option<Vec<u8>>,
 }
 
-/// What to read a module as, in place of what it says. Empty strings change nothing.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Overrides<'a> {
-    /// The target triple.
-    pub triple: &'a str,
-    /// The data layout.
-    pub data_layout: &'a str,
+/// How to read a module. Start from the default and set what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// The target triple to take in place of the module's, unless it is empty.
+    pub triple: String,
+    /// The data layout to take in place of the module's, unless it is empty.
+    pub data_layout: String,
+    /// Drop debug information, before any verification.
+    pub strip_debug: bool,
+    /// Verify the module. On by default: passes and back ends may crash on invalid IR.
+    pub verify: bool,
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self { triple: String::new(), data_layout: String::new(), strip_debug: false, verify: true }
+    }
 }
 
 impl Source {
@@ -55,6 +66,16 @@ impl Source {
     /// The name.
     pub fn name(&self) -> &std::path::Path {
         &self.name
+    }
+
+    /// The file, if the bytes are not in memory.
+    pub fn path(&self) -> Option<&std::path::Path> {
+        self.bytes.is_none().then_some(&self.name)
+    }
+
+    /// Whether it is bitcode, by its first bytes.
+    pub fn is_bitcode(&self) -> Result<bool> {
+        Ok(modules::identify(&self.contents()?) == Format::Bitcode)
     }
 
     /// The size in bytes, or 0 if it cannot be told.
@@ -88,9 +109,32 @@ impl Source {
     ///
     /// LLVM's bitcode reader can crash on damaged input, which only a separate process contains.
     pub fn load<'c>(&self, context: &'c Context) -> Result<Module<'c>> {
-        let (module, _) = parse_unverified(self, context, Overrides::default())?;
-        crate::verify(&module)?;
-        Ok(module)
+        self.load_with(context, &LoadOptions::default()).map(|(module, _)| module)
+    }
+
+    /// [`load`](Self::load), with options. It also returns the reader's warnings.
+    pub fn load_with<'c>(&self, context: &'c Context, options: &LoadOptions) -> Result<(Module<'c>, Vec<Diagnostic>)> {
+        let (module, warnings) = self.parse(context, options)?;
+        if options.strip_debug {
+            module.strip_debug_info();
+        }
+        if options.verify
+            && let Err(error) = crate::verify(&module)
+        {
+            return Err(error.with_others(warnings));
+        }
+        Ok((module, warnings))
+    }
+
+    fn parse<'c>(&self, context: &'c Context, options: &LoadOptions) -> Result<(Module<'c>, Vec<Diagnostic>)> {
+        let contents = self.contents()?;
+        let name = self.name.as_os_str().as_encoded_bytes();
+        let (parsed, messages) =
+            modules::parse(context, &self.decode(&contents)?, name, (&options.triple, &options.data_layout));
+        let module = parsed.map_err(|failure| self.parse_error(failure))?;
+        let input = Some(self.name.display().to_string());
+        let said = messages.into_iter().map(|message| Diagnostic { input: input.clone(), ..from_message(message) });
+        Ok((module, Error::check(said.collect())?))
     }
 
     fn error(&self, cause: impl std::fmt::Display) -> Error {
@@ -143,24 +187,6 @@ impl Source {
         let snippet = Some(Snippet { path, line: line as usize, text: shown, span: start..end });
         self.error(format!("line {line}: {text}")).map(|diagnostic| Diagnostic { snippet, ..diagnostic })
     }
-}
-
-/// Reads a module without verifying it, with the reader's warnings.
-pub fn parse_unverified<'c>(
-    source: &Source,
-    context: &'c Context,
-    overrides: Overrides<'_>,
-) -> Result<(Module<'c>, Vec<Diagnostic>)> {
-    let contents = source.contents()?;
-    let name = source.name.as_os_str().as_encoded_bytes();
-    let (parsed, messages) =
-        modules::parse(context, &source.decode(&contents)?, name, (overrides.triple, overrides.data_layout));
-    let module = parsed.map_err(|failure| source.parse_error(failure))?;
-    let input = Some(source.name.display().to_string());
-    Ok((
-        module,
-        Error::check(messages.into_iter().map(|it| Diagnostic { input: input.clone(), ..from_message(it) }).collect())?,
-    ))
 }
 
 /// Links into `module` the definitions that it needs from `libraries`, and returns the linker's warnings.

@@ -15,6 +15,7 @@ use self::host::Host;
 pub(crate) use self::panic::backtrace_if_wanted;
 pub use self::panic::{catch_panic, with_call_stack_level};
 pub use self::plugin::{Extension, attach_plugin};
+use crate::codegen::missing_back_end;
 use crate::inkwell::module::Module;
 use crate::verify::{Stage, verify_stage};
 use crate::{CallStackLevel, Diagnostic, Error, ErrorKind, Logging, Observer, Pipeline, Result, Severity, ir};
@@ -97,14 +98,6 @@ impl Outcome {
     fn count(&mut self, pass: &str, what: &'static str, amount: u64) {
         *self.counters.entry(pass.to_owned()).or_default().entry(what).or_default() += amount;
     }
-}
-
-/// Says that this build cannot compile for `triple`, and how to get one that can.
-pub fn missing_back_end(triple: &str, consequence: &str) -> Diagnostic {
-    let host = target::built_in_triples().last().and_then(|host| target::architecture(host)).unwrap_or_default();
-    Diagnostic::warning(format!("this build has no back end for `{triple}`, so {consequence}")).help(format!(
-        "every build has nvptx, amdgcn and {host}; the cargo feature `all-targets` adds the rest of LLVM's"
-    ))
 }
 
 impl Pipeline {
@@ -191,7 +184,6 @@ impl Pipeline {
     }
 
     /// Whether any of the passes is LLVM's.
-    #[doc(hidden)]
     pub fn has_llvm_passes(&self) -> bool {
         self.table.has_llvm_passes
     }
