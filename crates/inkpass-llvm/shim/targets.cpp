@@ -109,11 +109,11 @@ void ink_print_activity(Sink To) {
     Innermost->print(OS);
 }
 
-// 0 for no such option, 1 if it needs no value, 2 if it does.
-int ink_option_class(Str Name) {
+bool ink_has_option(Str Name, bool &NeedsValue) {
   ink_register_codegen_flags();
   cl::Option *Found = cl::getRegisteredOptions().lookup(Name);
-  return !Found ? 0 : Found->getValueExpectedFlag() == cl::ValueRequired ? 2 : 1;
+  NeedsValue = Found && Found->getValueExpectedFlag() == cl::ValueRequired;
+  return Found;
 }
 
 bool ink_parse_options(int Count, const char *const *Arguments, Sink Errors) {

@@ -1,8 +1,8 @@
 //! Keeps LLVM's interpreter out of a program.
 
-/// For a program that never interprets IR. inkwell's mere mention of this function would link the
-/// interpreter, whose static constructor keeps it alive, and make the program need libffi.
-#[doc(hidden)]
+/// Keeps LLVM's interpreter out of a program that never interprets IR. Use it once, in the program's own crate.
+///
+/// inkwell's mere mention of the interpreter would link it, and make the program start later and need libffi.
 #[macro_export]
 macro_rules! leave_out_interpreter {
     () => {

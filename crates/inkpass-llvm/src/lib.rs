@@ -11,6 +11,7 @@ pub mod analysis;
 pub mod bridge;
 mod cloning;
 pub mod edit;
+pub mod fatal;
 mod ffi;
 mod interpreter;
 pub mod ir;
@@ -18,12 +19,9 @@ pub mod ir;
 pub mod messages;
 #[doc(hidden)]
 pub mod modules;
-#[doc(hidden)]
 pub mod options;
-#[doc(hidden)]
-pub mod process;
-#[doc(hidden)]
 pub mod target;
+pub mod trace;
 
 pub use inkwell;
 

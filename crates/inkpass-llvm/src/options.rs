@@ -1,36 +1,41 @@
-//! LLVM's own command-line options and time trace, which belong to the whole process.
+//! LLVM's own command-line options, which belong to the whole process.
 
-use std::ffi::c_char;
+use std::ffi::{OsStr, c_char};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::ffi::{self, Sink, Str};
 
 unsafe extern "C" {
-    safe fn ink_option_class(name: Str<'_>) -> i32;
-    safe fn ink_time_trace_start(microseconds: u32);
-    fn ink_time_trace_finish(to: Sink<'_>);
+    safe fn ink_has_option(name: Str<'_>, needs_value: &mut bool) -> bool;
     fn ink_parse_options(count: i32, arguments: *const *const c_char, errors: Sink<'_>) -> bool;
 }
 
-/// Whether LLVM's option `name` needs a value, or `None` if LLVM has no such option.
-pub fn needs_value(name: &str) -> Option<bool> {
-    Some(ink_option_class(Str::new(name))).filter(|&class| class != 0).map(|class| class == 2)
+static HAS_OPTIONS: AtomicBool = AtomicBool::new(false);
+
+/// Whether LLVM's option `name`, such as `inline-threshold`, needs a value. `None` if LLVM has no such option.
+pub fn llvm_option_needs_value(name: &str) -> Option<bool> {
+    let mut needs_value = false;
+    ink_has_option(Str::new(name), &mut needs_value).then_some(needs_value)
 }
 
-/// Sets LLVM's options, such as `-inline-threshold=500`. Call it before any thread uses LLVM.
-pub fn set(program: &str, arguments: &[impl AsRef<[u8]>]) -> Result<(), String> {
-    let owned: Vec<_> = [ffi::c_string(program)].into_iter().chain(arguments.iter().map(ffi::c_string)).collect();
+/// Sets LLVM's options, such as `-inline-threshold=500`, or says why not. `program` stands in LLVM's messages.
+///
+/// LLVM prints some complaints by itself, and ends the process over others. `inkpass_driver::set_llvm_options` is
+/// safe, and contains both.
+///
+/// # Safety
+/// No other thread may be using LLVM, which reads its options with no lock.
+pub unsafe fn set_llvm_options(program: &str, options: &[impl AsRef<OsStr>]) -> Result<(), String> {
+    let options = options.iter().map(|option| ffi::c_string(option.as_ref().as_encoded_bytes()));
+    let owned: Vec<_> = [ffi::c_string(program)].into_iter().chain(options).collect();
     // Some options keep pointers into their arguments.
     let pointers: Vec<_> = owned.leak().iter().map(|argument| argument.as_ptr()).collect();
-    // SAFETY: the arguments are C strings, passed with their count.
+    HAS_OPTIONS.store(true, Relaxed);
+    // SAFETY: the arguments are C strings, passed with their count, and the caller has LLVM to itself.
     ffi::checked(|errors| unsafe { ink_parse_options(pointers.len() as i32, pointers.as_ptr(), errors) })
 }
 
-/// Calls `run`, and returns the passes that it ran on this thread in Chrome's trace format.
-pub fn time_trace<T>(shortest_microseconds: u32, run: impl FnOnce() -> T) -> (T, Vec<u8>) {
-    ink_time_trace_start(shortest_microseconds);
-    let result = run();
-    let mut trace = Vec::new();
-    // SAFETY: the profiler was started above, on this thread.
-    unsafe { ink_time_trace_finish(Sink::new(&mut trace)) };
-    (result, trace)
+/// Whether [`set_llvm_options`] has been called. Some options make LLVM print as it shuts down.
+pub fn has_llvm_options() -> bool {
+    HAS_OPTIONS.load(Relaxed)
 }

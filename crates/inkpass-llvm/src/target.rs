@@ -34,6 +34,7 @@ pub fn has_back_end(triple: &str) -> bool {
     ink_has_target(Str::new(triple))
 }
 
+/// The processors that the back end for `triple` knows.
 pub fn cpus(triple: &str) -> Vec<String> {
     ffi::with_text(|to| ink_list_cpus(Str::new(triple), to)).1.lines().map(str::to_owned).collect()
 }

@@ -155,9 +155,6 @@ pub(crate) struct Flags {
     /// The most address space for each module, as in 512M or 2G
     #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Failures")]
     pub(crate) memory_limit: Option<u64>,
-    /// Succeed only on a failure with this signature: the test that llvm-reduce runs
-    #[arg(long, hide = true)]
-    pub(crate) expect_failure: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -221,7 +218,7 @@ fn call_stack_level(text: &str) -> Result<CallStackLevel, &'static str> {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.trim_end_matches('s').parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
     seconds.filter(|limit| !limit.is_zero()).ok_or("it is a number of seconds above 0")
 }

@@ -12,30 +12,27 @@
 //! ```
 //!
 //! Each module is handled in a forked child, so call these before starting any thread. They end the process.
+//! For a tool with a command line of its own, use `inkpass-driver`.
 
-mod arguments;
-mod batch;
-mod child;
-mod codegen;
-mod console;
+mod command_line;
 mod flags;
-mod output;
+mod jobs;
+mod lists;
+mod logging;
 mod plan;
-mod report;
-mod reproducer;
-mod trail;
-mod verification;
-mod watchdog;
-mod worker;
+mod reproducers;
+mod terminal;
+mod usage;
 
-use inkpass::{Error, ErrorKind, Registry, Result};
+use std::ffi::{OsStr, OsString};
+
+use inkpass::{Diagnostic, Registry, Result, Severity, catch_panic};
+use inkpass_driver::{Deadline, Driver, Job, Status};
 use inkpass_gpu::Targets;
-use tracing_subscriber::fmt::format::FmtSpan;
-use tracing_subscriber::prelude::*;
 
-use crate::arguments::{Arguments, Request};
-use crate::console::Console;
-use crate::plan::Plan;
+use crate::command_line::{CommandLine, Request};
+use crate::lists::Expanded;
+use crate::terminal::Terminal;
 
 /// Runs the tool with the passes of `registry`, to which it adds the GPU passes.
 pub fn main(registry: Registry) -> ! {
@@ -49,47 +46,84 @@ pub fn main(registry: Registry) -> ! {
 ///
 /// The targets that it is given are the built-in ones and those from `--target-file`.
 pub fn main_with(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>) -> ! {
-    let mut console = Console::before_parsing();
-    let status = run(set_up, &mut console).unwrap_or_else(|error| {
-        console.print(error.diagnostic());
-        1
-    });
-    // Returning would run the destructors of LLVM's thousands of options.
-    inkpass::internal::llvm::process::exit(status.into())
-}
-
-fn run(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>, console: &mut Console) -> Result<u8> {
-    let arguments = match Arguments::parse(std::env::args_os())? {
-        Request::Run(arguments) => *arguments,
-        Request::Print(text) => return print(&text),
+    let mut words = std::env::args_os();
+    let program = words.next().unwrap_or_default();
+    let mut line = read_command_line(&program, &words.collect::<Vec<_>>());
+    let mut terminal = Terminal::new(&line);
+    let deadline = begin(&line);
+    let prepared = catch_panic(|| prepare(&mut line, set_up, &mut terminal));
+    drop(deadline);
+    let status = match prepared {
+        Ok(Work::Print(text)) => inkpass_driver::write_file("-".as_ref(), text.as_bytes()).map(|()| Status::Success),
+        Ok(Work::Run(driver, jobs)) => run(&driver, &jobs, &mut terminal),
+        Err(error) => Err(error),
     };
-    *console = Console::new(&arguments.flags);
-    start_logging()?;
-    let (mut registry, mut targets) = (Registry::new(), Targets::built_in());
-    arguments.flags.target_file.iter().try_for_each(|path| targets.add_file(path))?;
-    inkpass::internal::catch_panic(|| set_up(&mut registry, &mut targets))?;
-    inkpass_gpu::register_with(&mut registry, &targets, arguments.flags.enable_global_offset)?;
-    if arguments.flags.print_passes {
-        return print(&registry.describe());
+    match status {
+        Ok(status) => status.exit(),
+        Err(error) => {
+            terminal.report(error.diagnostic());
+            Status::Failure.exit()
+        }
     }
-    batch::run(&Plan::new(arguments, &registry, targets, *console)?)
 }
 
-fn print(text: &str) -> Result<u8> {
-    output::Staged::bytes("-".as_ref(), text.as_bytes())?.commit().map(|()| 0)
+enum Work {
+    Print(String),
+    Run(Box<Driver>, Vec<Job>),
 }
 
-fn start_logging() -> Result<()> {
-    let Ok(filter) = std::env::var("INKPASS_LOG") else { return Ok(()) };
-    let filter: tracing_subscriber::filter::Targets = filter.parse().map_err(|cause| {
-        usage(format!("INKPASS_LOG is `{filter}`: {cause}")).help("write a level, such as `info`, or `inkpass=info`")
-    })?;
-    let format = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_span_events(FmtSpan::CLOSE);
-    // A tool that has installed a subscriber of its own keeps it.
-    drop(tracing_subscriber::registry().with(format).with(filter).try_init());
-    Ok(())
+/// A list may be a pipe that stays silent, so what is known of `--timeout` by then holds while it is read.
+fn read_command_line(program: &OsStr, typed: &[OsString]) -> CommandLine {
+    let before_pipe = |listed: &[OsString]| {
+        let known = CommandLine::new(program, Expanded { words: [listed, typed].concat(), ..Expanded::default() });
+        begin(&known)
+    };
+    CommandLine::new(program, Expanded::of(typed, before_pipe))
 }
 
-fn usage(message: impl std::fmt::Display) -> Error {
-    Error::of_kind(ErrorKind::Usage, message)
+/// Removes the reports of an earlier run, as this one may fail at any moment, and starts the clock of `--timeout`.
+fn begin(line: &CommandLine) -> Option<Deadline> {
+    if !line.asks_for_help() {
+        for report in jobs::reports(line) {
+            inkpass_driver::remove_report(&report);
+        }
+    }
+    let timeout = flags::seconds(line.value("timeout")?.to_str()?).ok()?;
+    Some(Deadline::start(timeout, &Terminal::new(line)))
+}
+
+fn prepare(
+    line: &mut CommandLine,
+    set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>,
+    terminal: &mut Terminal,
+) -> Result<Work> {
+    let flags = match line.parse()? {
+        Request::Run(flags) => *flags,
+        Request::Print(text) => return Ok(Work::Print(text)),
+    };
+    terminal.follow(&flags);
+    logging::start()?;
+    let (mut registry, mut targets) = (Registry::new(), Targets::built_in());
+    for path in &flags.target_file {
+        targets.add_file(path)?;
+    }
+    set_up(&mut registry, &mut targets)?;
+    inkpass_gpu::register_with(&mut registry, &targets, flags.enable_global_offset)?;
+    if flags.print_passes {
+        return Ok(Work::Print(registry.describe()));
+    }
+    let driver = plan::driver(&flags, line, &registry, targets)?;
+    Ok(Work::Run(Box::new(driver), jobs::list(&flags, terminal)?))
+}
+
+fn run(driver: &Driver, jobs: &[Job], terminal: &mut Terminal) -> Result<Status> {
+    let endings = driver.run(jobs, terminal);
+    terminal.clear_progress();
+    let endings = endings?;
+    let failed = endings.iter().filter(|ending| ending.status != Status::Success).count();
+    // With `--out-dir`, even one input is a batch.
+    if failed > 0 && (jobs.len() > 1 || !driver.folders.is_empty()) {
+        terminal.report(&Diagnostic::new(Severity::Note, format!("{failed} of {} modules failed", jobs.len())));
+    }
+    Ok(Status::worst(&endings))
 }

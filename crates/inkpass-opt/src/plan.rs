@@ -1,201 +1,109 @@
-//! What to do, checked as far as it can be before any module is read.
+//! From the flags to a driver, checked as far as it can be before any module is read.
 
-use std::collections::HashMap;
-use std::ffi::{OsStr, OsString};
-use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use inkpass::{Diagnostic, Error, ErrorKind, Pipeline, Registry, Result, RunOptions, Source};
+use inkpass::inkwell::targets::TargetMachine;
+use inkpass::{OptLevel, Pipeline, Registry, Result, Source, codegen};
+use inkpass_driver::{Driver, Product, Recipe};
 use inkpass_gpu::Targets;
 
-use crate::arguments::{Arguments, Given};
-use crate::console::Console;
+use crate::command_line::CommandLine;
 use crate::flags::{FileType, Flags};
-use crate::output::is_standard_stream;
-use crate::{codegen, usage};
+use crate::reproducers;
 
-pub(crate) struct Plan {
-    pub(crate) flags: Flags,
-    pub(crate) options: Vec<Given>,
-    pub(crate) pipeline: Pipeline,
-    pub(crate) run_options: RunOptions,
-    pub(crate) targets: Targets,
-    pub(crate) libraries: Vec<Source>,
-    pub(crate) console: Console,
-    pub(crate) jobs: Vec<Job>,
+/// LLVM's options that name a file for it to write.
+const LLVM_OUTPUTS: [&str; 5] = [
+    "info-output-file",
+    "print-on-crash-path",
+    "opt-bisect-print-ir-path",
+    "lowertypetests-write-summary",
+    "wholeprogramdevirt-write-summary",
+];
+
+pub(crate) fn driver(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targets) -> Result<Driver> {
+    let mut driver = Driver::new(recipe(flags, line, registry, targets)?);
+    driver.limits.workers = flags.jobs;
+    driver.limits.timeout = flags.timeout;
+    driver.limits.memory = flags.memory_limit;
+    driver.reproducers = reproducers::of(flags, line);
+    driver.folders.extend(flags.out_dir.clone());
+    driver.other_inputs.extend(flags.target_file.iter().chain(&line.lists).cloned());
+    let llvm_outputs = LLVM_OUTPUTS.iter().filter_map(|name| line.value(name)).filter(|path| !path.is_empty());
+    driver.other_outputs.extend(llvm_outputs.map(PathBuf::from));
+    Ok(driver)
 }
 
-/// One module.
-pub(crate) struct Job {
-    pub(crate) source: Source,
-    /// The input's file name without its last extension.
-    pub(crate) stem: OsString,
-    pub(crate) output: Option<PathBuf>,
+fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targets) -> Result<Recipe> {
+    let mut recipe = Recipe::new(pipeline(flags, registry)?);
+    recipe.targets = targets;
+    recipe.libraries = flags.link.iter().map(Source::file).collect();
+    recipe.product = product(flags);
+    recipe.trace_granularity = Duration::from_micros(flags.time_trace_granularity.into());
+    recipe.remarks.filter = flags.pass_remarks_filter.clone();
+    recipe.remarks.format = flags.pass_remarks_format.clone();
+    recipe.remarks.with_hotness = flags.pass_remarks_with_hotness;
+
+    // Left to the reader, a bad layout would be blamed on each input.
+    if !flags.data_layout.is_empty() {
+        codegen::check_data_layout(&flags.data_layout, Some("-data-layout"))?;
+    }
+    let load = &mut recipe.load_options;
+    load.triple = flags.mtriple.clone();
+    load.data_layout = flags.data_layout.clone();
+    load.strip_debug = flags.strip_debug;
+    load.verify = !flags.disable_verify;
+
+    let run = &mut recipe.run_options;
+    run.verify_output = !flags.disable_verify;
+    run.verify_each = flags.verify_each;
+    run.call_stack_level = flags.call_stack_level;
+    run.logging = flags.debug_pass_manager.map(Into::into).unwrap_or_default();
+    run.debugify_each = flags.debugify_each;
+    // A report shows the remarks that LLVM's options pick, or else all of them.
+    let picks_remarks = ["pass-remarks", "pass-remarks-missed", "pass-remarks-analysis"];
+    run.remarks = flags.report.is_some() && picks_remarks.iter().all(|name| line.value(name).is_none());
+    (run.cpu, run.features) = processor(flags);
+    Ok(recipe)
 }
 
-impl Job {
-    /// Whether the input is large enough to repay a huge page or a fork.
-    pub(crate) fn is_large(&self) -> bool {
-        self.source.size() >= 64 << 10
+fn pipeline(flags: &Flags, registry: &Registry) -> Result<Pipeline> {
+    let default = flags.level.as_ref().map(|level| format!("default<O{level}>"));
+    let parts = flags.pass_flag.iter().chain(&flags.passes).chain(&default).filter(|part| !part.is_empty());
+    let mut pipeline = registry.pipeline(&parts.cloned().collect::<Vec<_>>().join(","))?;
+    for (point, text) in &flags.passes_ep {
+        pipeline.extend(*point, text)?;
     }
+    Ok(pipeline)
 }
 
-impl Plan {
-    pub(crate) fn new(
-        Arguments { flags, options }: Arguments,
-        registry: &Registry,
-        targets: Targets,
-        console: Console,
-    ) -> Result<Self> {
-        let default = flags.level.as_ref().map(|level| format!("default<O{level}>"));
-        let parts = flags.pass_flag.iter().chain(&flags.passes).chain(&default).filter(|part| !part.is_empty());
-        let mut pipeline = registry.pipeline(&parts.cloned().collect::<Vec<_>>().join(","))?;
-        flags.passes_ep.iter().try_for_each(|(point, text)| pipeline.extend(*point, text))?;
-
-        let mut run_options = RunOptions::default();
-        // The worker verifies by itself, to say when it does and to use a second core.
-        (run_options.verify_input, run_options.verify_output) = (false, false);
-        run_options.verify_each = flags.verify_each;
-        run_options.call_stack_level = flags.call_stack_level;
-        run_options.logging = flags.debug_pass_manager.map(Into::into).unwrap_or_default();
-        run_options.debugify_each = flags.debugify_each;
-        // A report shows the remarks that LLVM's options pick, or else all of them.
-        let picks_remarks = |given: &Given| {
-            matches!(given.name.as_str(), "pass-remarks" | "pass-remarks-missed" | "pass-remarks-analysis")
-        };
-        run_options.remarks = flags.report.is_some() && !options.iter().any(picks_remarks);
-        (run_options.cpu, run_options.features) = codegen::requested(&flags);
-        codegen::check_layout(&flags.data_layout)?;
-
-        let libraries = flags.link.iter().map(|path| open(path)).collect::<Result<_>>()?;
-        let mut plan = Self { flags, options, pipeline, run_options, targets, libraries, console, jobs: Vec::new() };
-        plan.jobs = plan.list_jobs()?;
-        plan.refuse_collisions()?;
-        plan.refuse_replacing_inputs()?;
-        for folder in [&plan.flags.out_dir, &plan.flags.reproducer_dir].into_iter().flatten() {
-            std::fs::create_dir_all(folder).map_err(|cause| {
-                Error::of_kind(ErrorKind::Output, format!("cannot make the folder `{}`: {cause}", folder.display()))
-            })?;
-        }
-        Ok(plan)
-    }
-
-    /// Whether inputs are treated as many, even if there is one.
-    pub(crate) fn is_batch(&self) -> bool {
-        self.flags.out_dir.is_some() || self.flags.inputs.len() > 1
-    }
-
-    fn list_jobs(&self) -> Result<Vec<Job>> {
-        let flags = &self.flags;
-        let writes_modules = !flags.disable_output && !flags.print_pipeline_passes;
-        if flags.inputs.len() > 1 && flags.out_dir.is_none() && (writes_modules || self.side_files().next().is_some()) {
-            return Err(
-                usage(format!("{} inputs cannot share one output", flags.inputs.len())).help("give `--out-dir DIR`")
-            );
-        }
-        if flags.out_dir.is_some()
-            && (flags.inputs.is_empty() || flags.inputs.iter().any(|path| is_standard_stream(path)))
-        {
-            return Err(usage("`--out-dir` names each output after its input, and standard input has no name")
-                .help("give `-o FILE`"));
-        }
-        let extension = match flags.filetype {
-            Some(FileType::Asm) => ".s",
-            Some(FileType::Obj) => ".o",
-            None if flags.text => ".ll",
-            None => ".bc",
-        };
-        let single = flags.output.clone().unwrap_or_else(|| "-".into());
-        let garbles_terminal = matches!(extension, ".o" | ".bc")
-            && flags.out_dir.is_none()
-            && is_standard_stream(&single)
-            && std::io::stdout().is_terminal()
-            && !flags.force;
-        if writes_modules && garbles_terminal {
-            self.console.print(
-                &Diagnostic::warning("binary output is not written to a terminal").help("give `-S`, `-o FILE` or `-f`"),
-            );
-        }
-        let inputs = if flags.inputs.is_empty() { &["-".into()][..] } else { &flags.inputs };
-        let job = |path: &PathBuf| {
-            let stem = path.file_stem().filter(|_| !is_standard_stream(path)).unwrap_or(OsStr::new("stdin")).to_owned();
-            let named =
-                flags.out_dir.as_ref().map(|folder| folder.join([&stem, OsStr::new(extension)].join(OsStr::new(""))));
-            let output = Some(named.unwrap_or_else(|| single.clone())).filter(|_| writes_modules && !garbles_terminal);
-            Ok(Job { source: open(path)?, stem, output })
-        };
-        inputs.iter().map(job).collect()
-    }
-
-    fn side_files(&self) -> impl Iterator<Item = &PathBuf> {
-        let flags = &self.flags;
-        [&flags.kernel_manifest, &flags.pass_remarks_output, &flags.time_trace_file, &flags.report]
-            .into_iter()
-            .flatten()
-    }
-
-    /// Where a file that a flag names goes. With `--out-dir` each input has its own: `DIR/STEM.FILE`.
-    pub(crate) fn side_path(&self, job: &Job, given: &Path) -> PathBuf {
-        match (&self.flags.out_dir, given.file_name()) {
-            (Some(folder), Some(name)) => folder.join([&job.stem, name].join(OsStr::new("."))),
-            _ => given.to_owned(),
-        }
-    }
-
-    /// `-o` may name the input, but nobody typed the names that `--out-dir` makes.
-    fn refuse_replacing_inputs(&self) -> Result<()> {
-        for job in self.jobs.iter().filter(|_| self.flags.out_dir.is_some()) {
-            let (input, output) = (job.source.name(), job.output.as_ref().and_then(|path| path.canonicalize().ok()));
-            if output.is_some() && output == input.canonicalize().ok() {
-                return Err(usage(format!("`{}` would be replaced by its own output", input.display()))
-                    .help("give `--out-dir` another folder"));
-            }
-        }
-        Ok(())
-    }
-
-    fn refuse_collisions(&self) -> Result<()> {
-        let mut owners = HashMap::new();
-        for job in &self.jobs {
-            let reproducer =
-                self.flags.reproducer_dir.as_ref().map(|folder| crate::reproducer::path(folder, job, "sh"));
-            let side_files = self.side_files().map(|given| self.side_path(job, given));
-            for path in job
-                .output
-                .clone()
-                .into_iter()
-                .chain(side_files)
-                .chain(reproducer)
-                .filter(|path| !path.starts_with("/dev/null"))
-            {
-                let (name, shown) = (job.source.name().display(), path.display().to_string());
-                match owners.insert(path, job) {
-                    Some(other) if std::ptr::eq(other, job) => {
-                        return Err(usage(format!("two outputs would both be `{shown}`")));
-                    }
-                    Some(other) => {
-                        return Err(usage(format!(
-                            "`{}` and `{name}` would both be written to `{shown}`",
-                            other.source.name().display()
-                        ))
-                        .help("rename one, or give each a run and a folder of its own"));
-                    }
-                    None => {}
-                }
-            }
-        }
-        Ok(())
+fn product(flags: &Flags) -> Product {
+    let level = match flags.level.as_deref() {
+        Some("0") => OptLevel::O0,
+        Some("1") => OptLevel::O1,
+        Some("3") => OptLevel::O3,
+        Some("s") => OptLevel::Os,
+        Some("z") => OptLevel::Oz,
+        _ => OptLevel::O2,
+    };
+    match flags.filetype {
+        _ if flags.print_pipeline_passes => Product::ExpandedPipeline,
+        Some(FileType::Asm) => Product::Code(codegen::FileType::Assembly, level),
+        Some(FileType::Obj) => Product::Code(codegen::FileType::Object, level),
+        None if flags.text => Product::Text,
+        None => Product::Bitcode,
     }
 }
 
-/// A stream is read now, as a failure is replayed and a stream can be read only once.
-fn open(path: &Path) -> Result<Source> {
-    if is_standard_stream(path) {
-        return Source::read("<stdin>", std::io::stdin());
-    }
-    let is_stream = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-    match is_stream.then(|| std::fs::File::open(path)) {
-        Some(Ok(stream)) => Source::read(path, stream),
-        _ => Ok(Source::file(path)),
-    }
+/// `-mcpu` and `-mattr` as LLVM takes them: `native` looked up, and each feature with its sign.
+fn processor(flags: &Flags) -> (String, String) {
+    let (cpu, own_features) = match flags.mcpu.as_deref().unwrap_or_default() {
+        "native" => {
+            (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string())
+        }
+        named => (named.to_owned(), String::new()),
+    };
+    let features = [&own_features].into_iter().chain(&flags.mattr).flat_map(|list| list.split(','));
+    let signed = |name: &str| if name.starts_with(['+', '-']) { name.to_owned() } else { format!("+{name}") };
+    (cpu, features.filter(|name| !name.is_empty()).map(signed).collect::<Vec<_>>().join(","))
 }

@@ -22,7 +22,10 @@
 //! cargo rustc --release --lib --crate-type cdylib --features inkpass-plugin/host-llvm
 //! ```
 
-use inkpass::internal::Extension;
+use std::io::Write;
+
+use inkpass::plugin::Extension;
+pub use inkpass::plugin::{PassBuilder, entry_point};
 use inkpass::{ExtensionPoint, Registry, Result};
 use inkpass_gpu::Targets;
 
@@ -52,8 +55,19 @@ impl Plugin {
 
     /// Runs `pipeline` at `point` of clang's pipeline and of each `default<On>`.
     pub fn extend(mut self, point: ExtensionPoint, pipeline: &str) -> Self {
-        self.extensions.push(Extension { point, pipeline: pipeline.to_owned(), wants_triple: None });
+        self.extensions.push(Extension::new(point, pipeline));
         self
+    }
+
+    /// Adds the plugin that `make` gives to a host's pass builder, as [`export!`] does for each.
+    ///
+    /// An error or a panic becomes the host's diagnostic when a pipeline runs.
+    pub fn attach(builder: PassBuilder, make: fn() -> Self) {
+        if !inkpass::plugin::attach(builder, || make().describe()) {
+            // There is no context yet to take a diagnostic, and nothing to do if standard error is closed.
+            let warning = "warning: inkpass's passes cannot run here: the host's PassBuilder has no instrumentation";
+            drop(writeln!(std::io::stderr(), "{warning}"));
+        }
     }
 
     fn describe(mut self) -> Result<(Registry, Vec<Extension>)> {
@@ -61,12 +75,9 @@ impl Plugin {
         (self.set_up)(&mut registry, &mut targets)?;
         inkpass_gpu::register(&mut registry, &targets)?;
         if self.lowers_gpu_modules {
-            let lowering = Extension {
-                point: ExtensionPoint::PipelineStart,
-                pipeline: "gpu-lower".to_owned(),
-                // Nobody named the passes, so a host module must not get their warning about its triple.
-                wants_triple: Some(Box::new(move |triple| targets.find(triple).is_some())),
-            };
+            // Nobody named the passes, so a host module must not get their warning about its triple.
+            let lowering = Extension::new(ExtensionPoint::PipelineStart, "gpu-lower")
+                .only_for(move |triple| targets.find(triple).is_some());
             self.extensions.insert(0, lowering);
         }
         Ok((registry, self.extensions))
@@ -75,40 +86,26 @@ impl Plugin {
 
 /// Makes this library the [`Plugin`] that the expression gives, under the package's name and version.
 ///
-/// Use it once. Without the feature `host-llvm` it only checks the expression's type, so the same
-/// library can serve an opt-like binary and its tests.
+/// Use it once.
+#[cfg(feature = "host-llvm")]
 #[macro_export]
 macro_rules! export {
     ($plugin:expr $(,)?) => {
-        $crate::entry_point!(|builder| $crate::internal::attach(builder, || $plugin));
+        $crate::entry_point!(|builder| $crate::Plugin::attach(builder, || $plugin));
     };
 }
 
-#[cfg(feature = "host-llvm")]
-#[doc(hidden)]
-pub use inkpass::internal::llvm::plugin_entry_point as entry_point;
-
+/// Makes this library the [`Plugin`] that the expression gives, under the package's name and version.
+///
+/// Use it once. Without the feature `host-llvm` it only checks the expression's type, so the same
+/// library can serve an opt-like binary and its tests.
 // A library that brought a second LLVM into its host would end it while loading.
 #[cfg(not(feature = "host-llvm"))]
-#[doc(hidden)]
 #[macro_export]
-macro_rules! entry_point {
-    ($register:expr) => {
-        const _: fn($crate::internal::PassBuilder) = $register;
+macro_rules! export {
+    ($plugin:expr $(,)?) => {
+        const _: fn() -> $crate::Plugin = || $plugin;
     };
-}
-
-/// What [`export!`] expands to. It is no promise to anyone else.
-#[doc(hidden)]
-pub mod internal {
-    pub use inkpass::internal::llvm::bridge::PassBuilder;
-
-    pub fn attach(builder: PassBuilder, make: fn() -> crate::Plugin) {
-        if !inkpass::internal::attach_plugin(builder, || make().describe()) {
-            // There is no context yet to take a diagnostic.
-            eprintln!("warning: inkpass's passes cannot run here: the host's PassBuilder has no instrumentation");
-        }
-    }
 }
 
 #[cfg(feature = "entry-point")]

@@ -7,7 +7,6 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer};
 use inkpass_llvm::messages::{self, Message};
 use serde::{Deserialize, Serialize};
 
-use crate::ErrorKind;
 use crate::ir::{Location, Value};
 
 /// How serious a [`Diagnostic`] is.
@@ -22,6 +21,37 @@ pub enum Severity {
     Remark,
     /// More about the diagnostic before it.
     Note,
+}
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A pipeline, an option, a flag or a registration is wrong.
+    Usage,
+    /// An input is missing, or is not IR that LLVM can read.
+    Input,
+    /// An input fails verification.
+    InvalidIr,
+    /// A pass left IR that fails verification.
+    BrokenIr,
+    /// A pass returned an error.
+    Pass,
+    /// Rust code panicked.
+    Panic,
+    /// LLVM reported an error.
+    Llvm,
+    /// The target or processor does not fit the module or this build.
+    Target,
+    /// An output could not be written.
+    Output,
+    /// A worker process died.
+    Crash,
+    /// A worker process ran out of time.
+    Timeout,
+    /// A worker process ran out of memory.
+    OutOfMemory,
 }
 
 /// How much a message says about where it came from.
@@ -204,7 +234,7 @@ impl fmt::Display for Diagnostic {
 }
 
 /// One of LLVM's diagnostics as one of ours.
-pub fn from_message(message: Message) -> Diagnostic {
+pub(crate) fn from_message(message: Message) -> Diagnostic {
     let severity = match message.level {
         messages::Level::Error => Severity::Error,
         messages::Level::Warning => Severity::Warning,
@@ -220,7 +250,7 @@ pub fn from_message(message: Message) -> Diagnostic {
     }
 }
 
-/// The candidate that `typed` is most likely a slip for, if any is close.
+/// The candidate that `typed` is most likely a slip for, if any is close: for a "did you mean" in a message.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let longest = typed.len().saturating_mul(2) + 4;
     let scored = candidates.into_iter().filter(|name| name.len() <= longest && typed.len() <= 2 * name.len() + 4);

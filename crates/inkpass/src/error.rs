@@ -3,45 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
+use crate::call_stack::backtrace_if_wanted;
 use crate::edit::EditError;
 use crate::ir::Value;
-use crate::{Diagnostic, Severity, Snippet};
+use crate::{Diagnostic, ErrorKind, Severity, Snippet};
 
 /// The result of a pass, and of everything else here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// What sort of thing went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// A pipeline, an option, a flag or a registration is wrong.
-    Usage,
-    /// An input is missing, or is not IR that LLVM can read.
-    Input,
-    /// An input fails verification.
-    InvalidIr,
-    /// A pass left IR that fails verification.
-    BrokenIr,
-    /// A pass returned an error.
-    Pass,
-    /// Rust code panicked.
-    Panic,
-    /// LLVM reported an error.
-    Llvm,
-    /// The target or processor does not fit the module or this build.
-    Target,
-    /// An output could not be written.
-    Output,
-    /// A worker process died.
-    Crash,
-    /// A worker process ran out of time.
-    Timeout,
-    /// A worker process ran out of memory.
-    OutOfMemory,
-}
 
 /// A failure, with where it happened. It prints as the whole message, through `Debug` too.
 #[derive(Clone, thiserror::Error)]
@@ -60,7 +28,7 @@ impl Error {
     /// An error of any kind.
     pub fn of_kind(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let diagnostic = Diagnostic::new(Severity::Error, message.to_string());
-        Self::from(Diagnostic { kind: Some(kind), backtrace: crate::run::backtrace_if_wanted(), ..diagnostic })
+        Self::from(Diagnostic { kind: Some(kind), backtrace: backtrace_if_wanted(), ..diagnostic })
     }
 
     /// An error about the bytes `span` of the pipeline `text`.

@@ -30,6 +30,7 @@
 //! - A [`Source`] gives a module, and [`codegen`] turns one into text, bitcode, assembly or an object.
 
 mod batch;
+mod call_stack;
 pub mod codegen;
 mod context;
 mod diagnostic;
@@ -38,15 +39,18 @@ mod observer;
 mod options;
 mod pass;
 mod pipeline;
+pub mod process;
+pub mod record;
 mod registry;
 mod run;
 mod source;
 pub mod testing;
 mod verify;
 
+pub use call_stack::with_call_stack_level;
 pub use context::{FunctionCx, ModuleCx, PassCx};
-pub use diagnostic::{CallStackLevel, Diagnostic, Severity, Snippet, SourceLine};
-pub use error::{Error, ErrorKind, Result};
+pub use diagnostic::{CallStackLevel, Diagnostic, ErrorKind, Severity, Snippet, SourceLine, nearest};
+pub use error::{Error, Result};
 pub use inkpass_llvm::bridge::{ExtensionPoint, Level, Logging};
 pub use inkpass_llvm::messages::RemarkKind;
 pub use inkpass_llvm::{analysis, edit, inkwell, ir, llvm_version};
@@ -55,16 +59,6 @@ pub use options::Options;
 pub use pass::{FunctionPass, ModulePass};
 pub use pipeline::{MAX_NESTING, OptLevel, Pipeline, Step};
 pub use registry::Registry;
-pub use run::{Outcome, RunOptions};
+pub use run::{Outcome, RunOptions, catch_panic, plugin};
 pub use source::{LoadOptions, MAX_INPUT_BYTES, Source, link};
-pub use verify::verify;
-
-/// What `inkpass-opt` and `inkpass-plugin` need beyond the public API. It is no promise to anyone else.
-#[doc(hidden)]
-pub mod internal {
-    pub use inkpass_llvm as llvm;
-
-    pub use crate::diagnostic::{from_message, nearest};
-    pub use crate::run::{Extension, attach_plugin, catch_panic, with_call_stack_level};
-    pub use crate::verify::{Stage, verify_stage};
-}
+pub use verify::{verify, verify_result};

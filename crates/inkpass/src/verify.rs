@@ -11,7 +11,7 @@ const REPORT_LINES: usize = 40;
 
 /// When the IR is verified, which decides who is blamed.
 #[derive(Clone, Copy, Debug)]
-pub enum Stage<'a> {
+pub(crate) enum Stage<'a> {
     /// Before any pass.
     Input,
     /// After the pass of this name.
@@ -25,8 +25,13 @@ pub fn verify(module: &OwnedModule<'_>) -> Result<()> {
     Module::view(module, |module| verify_stage(module, None, Stage::Input))
 }
 
+/// [`verify`], for what passes have left: a fault is theirs, of the kind [`ErrorKind::BrokenIr`].
+pub fn verify_result(module: &OwnedModule<'_>) -> Result<()> {
+    Module::view(module, |module| verify_stage(module, None, Stage::Output))
+}
+
 /// Verifies `function`, or with `None` the whole module.
-pub fn verify_stage<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, stage: Stage<'_>) -> Result<()> {
+pub(crate) fn verify_stage<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, stage: Stage<'_>) -> Result<()> {
     let Err(broken) = modules::verify(module, function) else {
         return if matches!(stage, Stage::Input) { require_debug_version(module) } else { Ok(()) };
     };

@@ -54,7 +54,6 @@ impl PluginInfo {
 }
 
 /// Exports the function that LLVM looks for in a plugin. `$register` is a `fn(PassBuilder)` that does not panic.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! plugin_entry_point {
     ($register:expr) => {

@@ -9,8 +9,9 @@ use inkpass_llvm::edit::Changes;
 use inkpass_llvm::messages::Message;
 use tracing::span::EnteredSpan;
 
-use super::panic::{backtrace_if_wanted, catch_panic, panic_error};
+use super::panic::{catch_panic, panic_error};
 use super::{Outcome, RunOptions};
+use crate::call_stack::backtrace_if_wanted;
 use crate::context::Report;
 use crate::diagnostic::from_message;
 use crate::edit::Editor;

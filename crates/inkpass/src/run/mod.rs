@@ -2,7 +2,7 @@
 
 mod host;
 mod panic;
-mod plugin;
+pub mod plugin;
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -12,9 +12,8 @@ use inkpass_llvm::bridge::{self, Plan, Stack};
 use inkpass_llvm::target::{self, Machine};
 
 use self::host::Host;
-pub(crate) use self::panic::backtrace_if_wanted;
-pub use self::panic::{catch_panic, with_call_stack_level};
-pub use self::plugin::{Extension, attach_plugin};
+pub use self::panic::catch_panic;
+use crate::call_stack::with_call_stack_level;
 use crate::codegen::missing_back_end;
 use crate::inkwell::module::Module;
 use crate::verify::{Stage, verify_stage};

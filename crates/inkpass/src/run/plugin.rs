@@ -1,15 +1,18 @@
-//! A registry inside someone else's pass manager.
+//! A registry inside someone else's pass manager. `inkpass-plugin` is the ready-made way to use this.
 
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use inkpass_llvm::bridge::{self, PassBuilder, Resolved, Stack};
+pub use inkpass_llvm::bridge::PassBuilder;
+use inkpass_llvm::bridge::{self, Resolved, Stack};
 use inkpass_llvm::edit::Changes;
 use inkpass_llvm::messages::{self, Message};
+pub use inkpass_llvm::plugin_entry_point as entry_point;
 
+use super::RunOptions;
 use super::host::Host;
-use super::{RunOptions, catch_panic};
+use super::panic::catch_panic;
 use crate::edit::Editor;
 use crate::ir::Function;
 use crate::pass::AnyPass;
@@ -20,13 +23,23 @@ use crate::{Error, ExtensionPoint, FunctionCx, FunctionPass, Level, ModuleCx, Mo
 type TripleFilter = Box<dyn Fn(&str) -> bool>;
 
 /// A pipeline that a plugin adds to its host's default ones.
+#[must_use]
 pub struct Extension {
-    /// Where it runs.
-    pub point: ExtensionPoint,
-    /// Its passes, in the syntax of `-passes`.
-    pub pipeline: String,
-    /// If set, its Rust passes skip the modules whose triple this refuses.
-    pub wants_triple: Option<TripleFilter>,
+    point: ExtensionPoint,
+    pipeline: String,
+    wants_triple: Option<TripleFilter>,
+}
+
+impl Extension {
+    /// Runs `pipeline`, in the syntax of `-passes`, at `point`.
+    pub fn new(point: ExtensionPoint, pipeline: &str) -> Self {
+        Self { point, pipeline: pipeline.to_owned(), wants_triple: None }
+    }
+
+    /// Has its Rust passes skip the modules whose triple `wants` refuses.
+    pub fn only_for(self, wants: impl Fn(&str) -> bool + 'static) -> Self {
+        Self { wants_triple: Some(Box::new(wants)), ..self }
+    }
 }
 
 /// Stands where a pass could not be made. Until a pass runs there is no context to report the error to.
@@ -145,7 +158,7 @@ impl bridge::Host for Guest {
 
 /// Makes the passes of the registry from `describe` known to `builder`, and adds its pipelines at their
 /// extension points. Returns false if the builder cannot take Rust passes.
-pub fn attach_plugin(builder: PassBuilder, describe: impl FnOnce() -> Result<(Registry, Vec<Extension>)>) -> bool {
+pub fn attach(builder: PassBuilder, describe: impl FnOnce() -> Result<(Registry, Vec<Extension>)>) -> bool {
     // Each plugin in a process has this at an address of its own.
     static IDENTITY: u8 = 0;
     let mut table = Table { tag: format!("{:p}.", &IDENTITY), ..Table::default() };

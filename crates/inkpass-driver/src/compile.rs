@@ -1,0 +1,192 @@
+//! The steps of a recipe, inside a worker: read, verify, link, run the passes, verify, write.
+
+use std::mem::ManuallyDrop;
+
+use inkpass::codegen::{self, FileType};
+use inkpass::inkwell::context::Context;
+use inkpass::inkwell::module::Module;
+use inkpass::{CallStackLevel, Error, ErrorKind, Observer, OptLevel, Result, RunOptions, Source, ir};
+use inkpass_gpu::Manifest;
+use tracing::debug;
+
+use crate::capture::{Capture, StopAtBrokenIr};
+use crate::console::Setting;
+use crate::os::{self, Recorder};
+use crate::output::Staged;
+use crate::recipe::{Product, Recipe};
+use crate::reporter::Reporter;
+use crate::task::{Purpose, Task};
+use crate::trail::{self, Trail};
+use crate::{processor, verification};
+
+// Processor time for reading, so that a busy machine changes nothing. Sound input needs about a hundredth of it.
+const READING_SECONDS: u64 = 4;
+const READING_SECONDS_PER_MIB: u64 = 2;
+
+/// Follows the recipe. Returns the output, and then the manifest, of those that the job asks for.
+pub(crate) fn run(
+    task: &Task<'_>,
+    purpose: Purpose<'_>,
+    recorder: &'static Recorder,
+    context: &'static Context,
+    reporter: &mut Reporter<'_>,
+) -> Result<Vec<Staged>> {
+    Compilation { task, recipe: &task.driver.recipe, purpose, recorder, context, trail: Trail::new(recorder), reporter }
+        .run()
+}
+
+struct Compilation<'a, 'r> {
+    task: &'a Task<'a>,
+    recipe: &'a Recipe,
+    purpose: Purpose<'a>,
+    recorder: &'static Recorder,
+    context: &'static Context,
+    trail: Trail,
+    reporter: &'a mut Reporter<'r>,
+}
+
+impl Compilation<'_, '_> {
+    fn run(&mut self) -> Result<Vec<Staged>> {
+        let (recipe, job) = (self.recipe, self.task.job);
+        // Never freed: the process is about to end, and freeing a module takes longer than most passes.
+        let module = Box::leak(Box::new(self.prepare_in_time()?));
+        if matches!(recipe.product, Product::ExpandedPipeline) {
+            return Ok(Vec::from_iter(self.write(module)?));
+        }
+        let may_have_changed = self.run_passes(module)?;
+        let mut second_core = None;
+        if recipe.run_options.verify_output && may_have_changed {
+            self.trail.enter(trail::VERIFYING);
+            second_core = verification::begin(module, self.can_verify_while_writing())?;
+        }
+        if self.purpose != Purpose::Compile {
+            return Ok(Vec::new());
+        }
+        // Taken first, as the back end rewrites kernels.
+        let manifest = job.manifest.as_ref().map(|_| Manifest::of(module, &recipe.targets)).transpose()?;
+        let mut staged = Vec::from_iter(self.write(module)?);
+        if let Some(pending) = second_core {
+            pending.finish(module)?;
+        }
+        if let (Some(path), Some(manifest)) = (&job.manifest, manifest) {
+            let json =
+                serde_json::to_string_pretty(&manifest).map_err(|cause| Error::of_kind(ErrorKind::Output, cause))?;
+            staged.push(Staged::bytes(path, (json + "\n").as_bytes())?);
+        }
+        Ok(staged)
+    }
+
+    /// A cycle of debug scopes keeps LLVM's verifier going for ever, so reading has a limit even with no timeout.
+    fn prepare_in_time(&mut self) -> Result<Module<'static>> {
+        let task = self.task;
+        if task.time_left.is_some() {
+            return self.prepare();
+        }
+        let bytes = task.libraries.iter().chain([&task.input]).map(|source| source.size()).fold(0, u64::saturating_add);
+        os::with_processor_time(READING_SECONDS + (bytes >> 20) * READING_SECONDS_PER_MIB, || self.prepare())
+    }
+
+    /// The module as the first pass sees it.
+    fn prepare(&mut self) -> Result<Module<'static>> {
+        let (task, recipe) = (self.task, self.recipe);
+        self.trail.enter(trail::READING);
+        let mut module = self.load(&task.input)?;
+        if !task.libraries.is_empty() {
+            self.trail.enter(trail::LINKING);
+            let libraries = task.libraries.iter().map(|library| self.load(library)).collect::<Result<Vec<_>>>()?;
+            self.reporter.report_all(&inkpass::link(&mut module, libraries)?);
+            if recipe.load_options.verify {
+                inkpass::verify(&module)?;
+            }
+        }
+        let RunOptions { cpu, features, .. } = &recipe.run_options;
+        if !cpu.is_empty() || !features.is_empty() {
+            let triple = ir::Module::view(&module, |module| module.triple());
+            codegen::check_cpu(&triple, cpu, Some(self.reporter.console.name_of(Setting::Cpu)))?;
+            codegen::set_function_attributes(&mut module, cpu, features);
+        }
+        Ok(module)
+    }
+
+    fn load(&mut self, source: &Source) -> Result<Module<'static>> {
+        let (module, warnings) = source.load_with(self.context, &self.recipe.load_options)?;
+        self.reporter.report_all(&warnings);
+        Ok(module)
+    }
+
+    /// Returns whether the module may have changed. LLVM's passes are not taken at their word that it has not.
+    fn run_passes(&mut self, module: &mut Module<'static>) -> Result<bool> {
+        let pipeline = &self.recipe.pipeline;
+        self.trail.enter(trail::RUNNING_PASSES);
+        if let Some(page) = &mut self.reporter.page {
+            page.start(module);
+        }
+        let outcome = self.observed(|options, observers| pipeline.run_with(module, options, observers))?;
+        if let Some(page) = &mut self.reporter.page {
+            page.finish(module);
+        }
+        self.reporter.report_outcome(&outcome);
+        Ok(outcome.changed() || pipeline.has_llvm_passes())
+    }
+
+    /// Gives `run` the options and observers that every pipeline in a worker runs with.
+    fn observed<T>(&mut self, run: impl FnOnce(&RunOptions, &mut [&mut dyn Observer]) -> T) -> T {
+        let mut options = self.recipe.run_options.clone();
+        // The worker verifies by itself, to say when it does and to use a second core.
+        (options.verify_input, options.verify_output) = (false, false);
+        // The parent needs the names of the passes, and the console trims what it prints.
+        options.call_stack_level = options.call_stack_level.max(CallStackLevel::Context);
+        options.verify_each |= self.purpose == Purpose::Blame;
+        let (mut capture, mut stop) = (None, StopAtBrokenIr);
+        let mut observers: Vec<&mut dyn Observer> = vec![&mut self.trail, &mut *self.reporter];
+        if let Purpose::Capture(number, path) = self.purpose {
+            observers.push(capture.insert(Capture { number, path, recorder: self.recorder }));
+        }
+        if options.verify_each {
+            observers.push(&mut stop);
+        }
+        run(&options, &mut observers)
+    }
+
+    /// A back end changes the module and may say things; the writer does neither. A batch has no idle core.
+    fn can_verify_while_writing(&self) -> bool {
+        let only_writes =
+            self.task.job.output.is_some() && matches!(self.recipe.product, Product::Bitcode | Product::Text);
+        only_writes && self.purpose == Purpose::Compile && self.task.is_alone && self.task.is_large()
+    }
+
+    fn write(&mut self, module: &mut Module<'static>) -> Result<Option<Staged>> {
+        let recipe = self.recipe;
+        let output = self.task.job.output.as_deref();
+        self.trail.enter(trail::WRITING);
+        let staged = match recipe.product {
+            Product::Bitcode => output.map(|path| Staged::write(path, |to| codegen::write_bitcode(module, to))),
+            Product::Text => output.map(|path| Staged::write(path, |to| codegen::write_text(module, to))),
+            Product::Code(file_type, level) => {
+                let code = self.generate_code(module, file_type, level)?;
+                output.map(|path| Staged::bytes(path, &code))
+            }
+            Product::ExpandedPipeline => {
+                let text = recipe.pipeline.expand(module, &recipe.run_options)? + "\n";
+                output.map(|path| Staged::bytes(path, text.as_bytes()))
+            }
+        };
+        staged.transpose()
+    }
+
+    fn generate_code(&mut self, module: &mut Module<'static>, file_type: FileType, level: OptLevel) -> Result<Vec<u8>> {
+        self.trail.enter(trail::GENERATING_CODE);
+        let (recipe, console) = (self.recipe, self.reporter.console);
+        let (triple, cpu, features) = ir::Module::view(module, |module| {
+            let triple = processor::triple(module, console)?;
+            codegen::check_file_type(&triple, file_type)?;
+            processor::choose(module, recipe, console).map(|(cpu, features)| (triple, cpu, features))
+        })?;
+        debug!(triple, cpu, features, ?level, "generating code");
+        // Never freed, like the module.
+        let machine = ManuallyDrop::new(codegen::Machine::new(&triple, &cpu, &features, level)?);
+        let code = machine.emit_unverified(module, file_type)?;
+        self.reporter.report_all(&code.diagnostics);
+        Ok(code.bytes)
+    }
+}

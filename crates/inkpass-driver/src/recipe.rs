@@ -1,0 +1,63 @@
+//! What is done to each module.
+
+use std::time::Duration;
+
+use inkpass::codegen::FileType;
+use inkpass::record::RemarkOptions;
+use inkpass::{LoadOptions, OptLevel, Pipeline, RunOptions, Source};
+use inkpass_gpu::Targets;
+
+/// What a worker does to its module: read, verify, link, run the pipeline, verify, write.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// How the input and the libraries are read.
+    pub load_options: LoadOptions,
+    /// What the module needs from these is linked in before the pipeline runs.
+    pub libraries: Vec<Source>,
+    /// The passes.
+    pub pipeline: Pipeline,
+    /// How they run. Whether the input is verified is up to `load_options`.
+    ///
+    /// The processor and features are given to the functions, and to the back end. Without them, a GPU's are those
+    /// that its kernels agree on. With `remarks` set, a job that has a report shows them only there.
+    pub run_options: RunOptions,
+    /// The GPUs whose kernels the manifest, the report and the back end look for.
+    pub targets: Targets,
+    /// What is made of the result.
+    pub product: Product,
+    /// Which remarks go to [`Job::remarks`](crate::Job::remarks), and in what form.
+    pub remarks: RemarkOptions,
+    /// The shortest event that goes to [`Job::trace`](crate::Job::trace).
+    pub trace_granularity: Duration,
+}
+
+impl Recipe {
+    /// A recipe that runs `pipeline`, verifies before and after, and makes bitcode.
+    pub fn new(pipeline: Pipeline) -> Self {
+        Self {
+            load_options: LoadOptions::default(),
+            libraries: Vec::new(),
+            pipeline,
+            run_options: RunOptions::default(),
+            targets: Targets::built_in(),
+            product: Product::Bitcode,
+            remarks: RemarkOptions::default(),
+            trace_granularity: Duration::from_micros(500),
+        }
+    }
+}
+
+/// What a job's output holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Product {
+    /// The module as bitcode.
+    Bitcode,
+    /// The module as text.
+    Text,
+    /// What the back end makes of the module, at this level. It runs even for a job with no output.
+    Code(FileType, OptLevel),
+    /// The pipeline as it would run on the module, written out in full. No pass runs.
+    ExpandedPipeline,
+}

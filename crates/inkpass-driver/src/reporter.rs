@@ -1,0 +1,87 @@
+//! Where a worker's diagnostics go.
+
+use std::fs::File;
+use std::io::Write;
+
+use inkpass::{Diagnostic, Observer, Outcome, PassEvent, Severity};
+use inkpass_report::Report;
+
+use crate::console::{Console, standard_error};
+use crate::task::{Purpose, Task};
+
+/// Prints warnings and remarks, and sends errors to the parent at once, in case a crash follows.
+pub(crate) struct Reporter<'a> {
+    pub(crate) console: &'a dyn Console,
+    /// It is here so that it also hears what reading, code generation and writing say.
+    pub(crate) page: Option<Report>,
+    input: String,
+    to_parent: &'a File,
+    has_sent_error: bool,
+    remarks_are_for_page: bool,
+}
+
+impl<'a> Reporter<'a> {
+    pub(crate) fn new(task: &Task<'_>, purpose: Purpose<'_>, console: &'a dyn Console, to_parent: &'a File) -> Self {
+        let (recipe, input) = (&task.driver.recipe, task.name());
+        let wants_page = task.job.report.is_some() && purpose == Purpose::Compile;
+        let page = wants_page.then(|| Report::new(&input, &recipe.pipeline.to_string(), &recipe.targets));
+        let remarks_are_for_page = wants_page && recipe.run_options.remarks;
+        Self { console, page, input, to_parent, has_sent_error: false, remarks_are_for_page }
+    }
+
+    pub(crate) fn report_all(&mut self, diagnostics: &[Diagnostic]) {
+        for diagnostic in diagnostics {
+            self.diagnostic(diagnostic);
+        }
+    }
+
+    /// Reports the error that ended the work, unless it was heard of as it happened.
+    pub(crate) fn report_failure(&mut self, error: &inkpass::Error) {
+        if !self.has_sent_error {
+            self.diagnostic(error.diagnostic());
+            self.report_all(error.others());
+        }
+    }
+
+    pub(crate) fn report_outcome(&self, outcome: &Outcome) {
+        say(&self.console.render_outcome(outcome));
+    }
+}
+
+/// If standard error is closed there is nobody to tell, and the work should go on.
+fn say(text: &str) {
+    drop(standard_error().write_all(text.as_bytes()));
+}
+
+impl Observer for Reporter<'_> {
+    fn before_pass(&mut self, pass: &PassEvent<'_>) {
+        if let Some(page) = &mut self.page {
+            page.before_pass(pass);
+        }
+    }
+
+    fn after_pass(&mut self, pass: &PassEvent<'_>, changed: bool) {
+        if let Some(page) = &mut self.page {
+            page.after_pass(pass, changed);
+        }
+    }
+
+    fn diagnostic(&mut self, diagnostic: &Diagnostic) {
+        if let Some(page) = &mut self.page {
+            page.diagnostic(diagnostic);
+        }
+        if diagnostic.severity == Severity::Remark && self.remarks_are_for_page {
+            return;
+        }
+        let mut diagnostic = diagnostic.clone();
+        diagnostic.input.get_or_insert_with(|| self.input.clone());
+        if diagnostic.severity != Severity::Error {
+            return say(&self.console.render(&diagnostic));
+        }
+        self.has_sent_error = true;
+        if let Ok(line) = serde_json::to_vec(&diagnostic) {
+            // Should this fail, the parent still learns of a failure from the exit status.
+            drop(self.to_parent.write_all(&line));
+        }
+    }
+}
