@@ -41,7 +41,11 @@ impl Pipeline {
         jobs.sort_by_cached_key(|(source, _)| Reverse(source.size()));
         let queue = Mutex::new(jobs.into_iter());
         let next = || queue.lock().ok()?.next();
-        let drain = || std::iter::from_fn(next).for_each(|(source, slot)| *slot = Some(run_one(source)));
+        let drain = || {
+            while let Some((source, slot)) = next() {
+                *slot = Some(run_one(source));
+            }
+        };
         let threads = options.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         std::thread::scope(|scope| {
             for _ in 0..threads.min(sources.len()) {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use crate::pass::AnyPass;
-use crate::pipeline::{self, catalog};
-use crate::{Error, ErrorKind, FunctionPass, Level, ModulePass, Options, Pipeline, Result, Step};
+use crate::pipeline::catalog;
+use crate::{Error, ErrorKind, FunctionPass, Level, ModulePass, Options, Result};
 
 type Factory = Arc<dyn Fn(&mut Options<'_>) -> Result<AnyPass> + Send + Sync>;
 
@@ -53,18 +53,12 @@ impl Registry {
         self.define(name, help, Definition::Pass(Level::Module, factory))
     }
 
-    /// Registers `name` as short for `pipeline`, whose passes must be known already.
-    pub fn named_pipeline(&mut self, name: &str, help: &str, pipeline: &str) -> Result<()> {
-        self.pipeline(pipeline)?;
-        self.define(name, help, Definition::Pipeline(pipeline.to_owned()))
-    }
-
     pub(crate) fn add_instance(&mut self, name: &str, pass: AnyPass) -> Result<()> {
         let level = if matches!(pass, AnyPass::Module(_)) { Level::Module } else { Level::Function };
         self.define(name, "", Definition::Pass(level, Arc::new(move |_: &mut Options<'_>| Ok(pass.clone()))))
     }
 
-    fn define(&mut self, name: &str, help: &str, definition: Definition) -> Result<()> {
+    pub(crate) fn define(&mut self, name: &str, help: &str, definition: Definition) -> Result<()> {
         let refuse =
             |reason: &str| Err(Error::of_kind(ErrorKind::Usage, format!("cannot register `{name}`: {reason}")));
         if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)) {
@@ -89,18 +83,6 @@ impl Registry {
         self.entries.keys().map(String::as_str)
     }
 
-    /// Parses and checks a pipeline in the syntax of opt's `-passes`.
-    pub fn pipeline(&self, text: &str) -> Result<Pipeline> {
-        Pipeline::parse(self.clone(), text)
-    }
-
-    /// Checks a pipeline that was built in code.
-    pub fn build(&self, steps: impl IntoIterator<Item = Step>) -> Result<Pipeline> {
-        let mut registry = self.clone();
-        let text = pipeline::flatten(steps, &mut registry)?;
-        Pipeline::parse(registry, &text)
-    }
-
     /// The text of `-print-passes`: the registered passes with their options, then LLVM's.
     pub fn describe(&self) -> String {
         let mut text = String::new();
@@ -123,7 +105,9 @@ impl Registry {
                 };
                 if level == wanted {
                     let _ = writeln!(text, "{}  {name}  {help}", heading.take().unwrap_or_default());
-                    lines.iter().for_each(|line| text += &format!("      {line}\n"));
+                    for line in lines {
+                        let _ = writeln!(text, "      {line}");
+                    }
                 }
             }
         }

@@ -8,9 +8,10 @@ pub(crate) mod syntax;
 use std::fmt;
 
 use self::lower::{Lowering, Table};
-pub(crate) use self::step::flatten;
+use self::step::flatten;
 pub use self::step::{OptLevel, Step};
 pub use self::syntax::MAX_NESTING;
+use crate::registry::Definition;
 use crate::{ExtensionPoint, Level, Registry, Result};
 
 /// A checked sequence of passes, from [`Registry::pipeline`] or [`Registry::build`].
@@ -49,8 +50,28 @@ pub(crate) fn lower_extension(
     Ok(if list.is_empty() || level == Level::Loop { list } else { format!("{}({list})", catalog::level_name(level)) })
 }
 
+impl Registry {
+    /// Parses and checks a pipeline in the syntax of opt's `-passes`.
+    pub fn pipeline(&self, text: &str) -> Result<Pipeline> {
+        Pipeline::parse(self.clone(), text)
+    }
+
+    /// Checks a pipeline that was built in code.
+    pub fn build(&self, steps: impl IntoIterator<Item = Step>) -> Result<Pipeline> {
+        let mut registry = self.clone();
+        let text = flatten(steps, &mut registry)?;
+        Pipeline::parse(registry, &text)
+    }
+
+    /// Registers `name` as short for `pipeline`, whose passes must be known already.
+    pub fn named_pipeline(&mut self, name: &str, help: &str, pipeline: &str) -> Result<()> {
+        self.pipeline(pipeline)?;
+        self.define(name, help, Definition::Pipeline(pipeline.to_owned()))
+    }
+}
+
 impl Pipeline {
-    pub(crate) fn parse(registry: Registry, text: &str) -> Result<Self> {
+    fn parse(registry: Registry, text: &str) -> Result<Self> {
         let elements = syntax::parse(text)?;
         let mut table = Table::default();
         let lowered = Lowering::new(&registry, &mut table).whole(text, &elements)?;

@@ -1,103 +1,23 @@
 //! Running a pipeline: verify, run the passes, verify.
 
 mod host;
+mod options;
+mod outcome;
 mod panic;
 pub mod plugin;
-
-use std::any::Any;
-use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 
 use inkpass_llvm::bridge::{self, Plan, Stack};
 use inkpass_llvm::target::{self, Machine};
 
 use self::host::Host;
+pub use self::options::RunOptions;
+pub use self::outcome::Outcome;
 pub use self::panic::catch_panic;
 use crate::call_stack::with_call_stack_level;
 use crate::codegen::missing_back_end;
 use crate::inkwell::module::Module;
 use crate::verify::{Stage, verify_stage};
-use crate::{CallStackLevel, Diagnostic, Error, ErrorKind, Logging, Observer, Pipeline, Result, Severity, ir};
-
-/// How to run a pipeline. Start from the default and set what you need.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct RunOptions {
-    /// Verify the module first. On by default: passes may crash on invalid IR.
-    pub verify_input: bool,
-    /// Verify the module at the end, if it may have changed. On by default.
-    pub verify_output: bool,
-    /// Verify after each pass, so that an error names the one that broke the module.
-    pub verify_each: bool,
-    /// How much errors say about where they came from.
-    pub call_stack_level: CallStackLevel,
-    /// Collect the remarks of every pass on what it did and missed.
-    pub remarks: bool,
-    /// Have LLVM list each pass on standard error.
-    pub logging: Logging,
-    /// Have LLVM give the module made-up debug information before each pass, and say what the pass lost.
-    pub debugify_each: bool,
-    /// The processor to optimize for, where a function does not name its own.
-    pub cpu: String,
-    /// Its features, as in `+ptx80`.
-    pub features: String,
-    /// The number of threads of [`Pipeline::run_batch`]. By default, one for each core.
-    pub threads: Option<NonZeroUsize>,
-}
-
-impl Default for RunOptions {
-    fn default() -> Self {
-        Self {
-            verify_input: true,
-            verify_output: true,
-            verify_each: false,
-            call_stack_level: CallStackLevel::default(),
-            remarks: false,
-            logging: Logging::Off,
-            debugify_each: false,
-            cpu: String::new(),
-            features: String::new(),
-            threads: None,
-        }
-    }
-}
-
-/// What a successful run reported.
-#[derive(Debug, Default)]
-pub struct Outcome {
-    changed: bool,
-    diagnostics: Vec<Diagnostic>,
-    counters: BTreeMap<String, BTreeMap<&'static str, u64>>,
-    results: Vec<Box<dyn Any + Send>>,
-}
-
-impl Outcome {
-    /// Whether any pass changed the module.
-    pub fn changed(&self) -> bool {
-        self.changed
-    }
-
-    /// The warnings and remarks, in order.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
-    }
-
-    /// Each counter that a pass kept: the pass, what it counted, and the total.
-    pub fn counters(&self) -> impl Iterator<Item = (&str, &str, u64)> {
-        self.counters
-            .iter()
-            .flat_map(|(pass, totals)| totals.iter().map(move |(what, total)| (pass.as_str(), *what, *total)))
-    }
-
-    /// The values of type `T` that passes gave to [`PassCx::emit`](crate::PassCx::emit), in order.
-    pub fn results<T: Any>(&self) -> impl Iterator<Item = &T> {
-        self.results.iter().filter_map(|result| result.downcast_ref())
-    }
-
-    fn count(&mut self, pass: &str, what: &'static str, amount: u64) {
-        *self.counters.entry(pass.to_owned()).or_default().entry(what).or_default() += amount;
-    }
-}
+use crate::{Diagnostic, Error, ErrorKind, Observer, Pipeline, Result, Severity, ir};
 
 impl Pipeline {
     /// Verifies `module`, runs the passes, and verifies the result.

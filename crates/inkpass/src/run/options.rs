@@ -1,0 +1,48 @@
+//! How to run a pipeline.
+
+use std::num::NonZeroUsize;
+
+use crate::{CallStackLevel, Logging};
+
+/// How to run a pipeline. Start from the default and set what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Verify the module first. On by default: passes may crash on invalid IR.
+    pub verify_input: bool,
+    /// Verify the module at the end, if it may have changed. On by default.
+    pub verify_output: bool,
+    /// Verify after each pass, so that an error names the one that broke the module.
+    pub verify_each: bool,
+    /// How much errors say about where they came from.
+    pub call_stack_level: CallStackLevel,
+    /// Collect the remarks of every pass on what it did and missed.
+    pub remarks: bool,
+    /// Have LLVM list each pass on standard error.
+    pub logging: Logging,
+    /// Have LLVM give the module made-up debug information before each pass, and say what the pass lost.
+    pub debugify_each: bool,
+    /// The processor to optimize for, where a function does not name its own.
+    pub cpu: String,
+    /// Its features, as in `+ptx80`.
+    pub features: String,
+    /// The number of threads of [`Pipeline::run_batch`](crate::Pipeline::run_batch). By default, one for each core.
+    pub threads: Option<NonZeroUsize>,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            verify_input: true,
+            verify_output: true,
+            verify_each: false,
+            call_stack_level: CallStackLevel::default(),
+            remarks: false,
+            logging: Logging::Off,
+            debugify_each: false,
+            cpu: String::new(),
+            features: String::new(),
+            threads: None,
+        }
+    }
+}
