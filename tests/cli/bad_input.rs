@@ -74,3 +74,15 @@ fn input_that_the_verifier_never_finishes_is_given_up_on() {
     folder.write("cycle.ll", TRIGGER.replace("column: 5, scope: !4", "column: 5, scope: !7") + cycle);
     folder.run("cycle.ll -S").failed(1).said("ran out of processor time while reading `cycle.ll`");
 }
+
+#[test]
+fn the_broken_function_is_found_among_many_with_debug_information() {
+    let folder = Folder::new();
+    let sound: String = (0..1000).map(|n| format!("define void @sound{n}() {{ ret void }}\n")).collect();
+    let misplaced = "define void @f() !dbg !9 { ret void, !dbg !6 }\n\
+        !9 = distinct !DISubprogram(name: \"f\", type: !5, spFlags: DISPFlagDefinition, unit: !0)";
+    for broken in [INVALID, misplaced] {
+        folder.write("many.ll", format!("{sound}{TRIGGER}{broken}"));
+        folder.run("many.ll -S").failed(1).said("= function: f\n");
+    }
+}

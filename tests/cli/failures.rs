@@ -131,3 +131,31 @@ fn a_large_module_that_is_verified_while_it_is_written_is_no_less_checked() {
     assert_eq!(folder.run("-passes=break-ir large.ll -S").failed(1).stdout, b"");
     assert!(folder.run("-passes=instcombine large.ll -S").text().contains("@trigger"));
 }
+
+#[test]
+fn a_timeout_at_any_moment_says_what_was_going_on() {
+    let folder = Folder::new();
+    for microseconds in (0..18).map(|power| 1 << power) {
+        let line =
+            format!("-passes=spin trigger.ll -S --error-format=json --timeout={}", f64::from(microseconds) / 1e6);
+        let [error] = &folder.run(&line).failed(1).json()[..] else { panic!("{line}") };
+        let message = error["message"].as_str().unwrap();
+        assert!(error["kind"] == "timeout" && !message.contains("  ") && !message.contains("``"), "{error}");
+    }
+}
+
+#[test]
+fn the_error_format_holds_for_mistakes_in_the_command_line() {
+    let folder = Folder::new();
+    folder.write("json", "--error-format json");
+    let mistakes = ["-no-such-flag", "-march=x", "-j0", "@missing", "-inline-threshold=many", "-pass-remarks=("];
+    for mistake in mistakes {
+        for line in [format!("@json {mistake}"), format!("{mistake} @json"), format!("{mistake} -error-format=json")] {
+            let errors = folder.run(&line).failed(1).json();
+            assert!(errors.len() == 1 && errors[0]["kind"] == "usage", "{line}: {errors:?}");
+        }
+    }
+    for line in ["@json --error-format=human -j0", "-j0 -- --error-format=json", "-j0 -o --error-format=json"] {
+        assert!(folder.run(line).failed(1).stderr.starts_with("error: "), "{line}");
+    }
+}

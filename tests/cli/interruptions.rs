@@ -57,8 +57,7 @@ fn a_killed_worker_is_reported() {
 fn a_kill_between_writing_and_finishing_leaves_no_file() {
     let folder = Folder::new();
     // The manifest is committed first, and outgrows the pipe: the worker waits there with the module written.
-    let kernels: String = (0..2000).map(|n| format!("define ptx_kernel void @k{n}(ptr %p) {{ ret void }}\n")).collect();
-    folder.write("kernel.ll", format!("{KERNEL}{kernels}"));
+    folder.write("kernel.ll", many_kernels(2000));
     let mut tool = folder.command("kernel.ll -o out.bc --kernel-manifest -").stdout(Stdio::piped()).spawn().unwrap();
     let mut manifest = tool.stdout.take().unwrap();
     manifest.read_exact(&mut [0]).unwrap();

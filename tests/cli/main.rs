@@ -5,11 +5,15 @@ mod support;
 
 mod bad_input;
 mod batches;
+mod collisions;
 mod damaged_bitcode;
 mod failures;
 mod interruptions;
+mod leftovers;
 mod ordinary_files;
 mod outputs;
+mod pipes;
+mod released_formats;
 mod reproducers;
 mod targets;
 mod terminal;

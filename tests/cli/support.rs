@@ -12,6 +12,13 @@ pub const TRIGGER: &str = include_str!("inputs/trigger.ll");
 pub const KERNEL: &str = include_str!("inputs/kernel.ll");
 pub const INVALID: &str = "define i32 @f() {\n  %self = add i32 %self, 1\n  ret i32 %self\n}\n";
 
+/// [`KERNEL`], and so many more.
+pub fn many_kernels(count: usize) -> String {
+    let kernels: String =
+        (0..count).map(|n| format!("define ptx_kernel void @k{n}(ptr %p) {{ ret void }}\n")).collect();
+    format!("{KERNEL}{kernels}")
+}
+
 /// A pass of `faulty-opt` that fails.
 #[derive(Clone, Copy)]
 pub struct Fault {
