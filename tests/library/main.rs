@@ -7,6 +7,7 @@ mod analyses;
 mod batches;
 mod caching;
 mod cloning;
+mod codegen;
 mod control_flow;
 mod editing;
 mod failures;

@@ -13,6 +13,12 @@ mod manual {
     #[doc = include_str!("../../docs/writing-a-pass.md")]
     struct WritingAPass;
 
+    #[doc = include_str!("../../docs/own-tool.md")]
+    struct OwnTool;
+
+    #[doc = include_str!("../../docs/report.md")]
+    struct Report;
+
     #[doc = include_str!("../../docs/pipelines.md")]
     struct Pipelines;
 }

@@ -10,8 +10,8 @@
 //! job.output = Some("out.bc".into());
 //! job.report = Some("report.html".into());
 //! let endings = driver.run(&[job], &mut PlainConsole)?;
-//! Status::worst(&endings).exit()
-//! # ; Ok::<(), inkpass::Error>(())
+//! assert_eq!(Status::worst(&endings), Status::Success);
+//! # Ok::<(), inkpass::Error>(())
 //! ```
 //!
 //! - A [`Recipe`] says what is done to each module, and a [`Job`] names one module's files.
