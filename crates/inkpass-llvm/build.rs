@@ -1,6 +1,7 @@
 //! Compiles the C++ shim against the headers of the LLVM that llvm-sys links.
 
-const SOURCES: [&str; 8] = ["analyses", "cloning", "copy_body", "editing", "modules", "passes", "targets", "views"];
+const SOURCES: &[&str] =
+    &["analyses", "cloning", "constants", "copy_body", "editing", "linking", "modules", "passes", "targets", "views"];
 
 fn main() {
     println!("cargo::rerun-if-changed=shim");
@@ -15,7 +16,7 @@ fn main() {
         // The linker may pick our copy of an inline function for LLVM's own use, so it is always optimized.
         .opt_level(2)
         .debug(false)
-        .files(SOURCES.map(|name| format!("shim/{name}.cpp")));
+        .files(SOURCES.iter().map(|name| format!("shim/{name}.cpp")));
     if std::env::var_os("CARGO_FEATURE_ALL_TARGETS").is_some() {
         build.define("INKPASS_ALL_TARGETS", None);
     }

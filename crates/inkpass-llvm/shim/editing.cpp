@@ -137,6 +137,16 @@ CallBase *ink_recreate_call(CallBase *Old, FunctionType *T, Value *Callee, Value
   return New;
 }
 
+// A copy of `Call` before it, which has the operand bundles of `Source` in place of its own.
+CallBase *ink_with_bundles_of(CallBase *Call, CallBase *Source) {
+  SmallVector<OperandBundleDef, 1> Bundles;
+  Source->getOperandBundlesAsDefs(Bundles);
+  CallBase *New = CallBase::Create(Call, Bundles, Call->getIterator());
+  New->copyMetadata(*Call);
+  New->takeName(Call);
+  return New;
+}
+
 void ink_drop_incompatible_attributes(Argument *A) {
   A->removeAttrs(AttributeFuncs::typeIncompatible(A->getType(), A->getAttributes()));
 }

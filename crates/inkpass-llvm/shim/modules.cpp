@@ -1,4 +1,4 @@
-// Reading, verifying, linking and writing modules, and their context's diagnostics.
+// Reading, verifying and writing modules, and their context's diagnostics.
 #include "shim.h"
 
 #include "llvm/BinaryFormat/Magic.h"
@@ -9,7 +9,6 @@
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
-#include "llvm/Linker/Linker.h"
 #include "llvm/Remarks/RemarkStreamer.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
@@ -199,11 +198,6 @@ int ink_verify(Module *M, Function *F, Sink To) {
     return verifyFunction(*F, &OS);
   bool BrokenDebugInfo = false;
   return verifyModule(*M, &OS, &BrokenDebugInfo) ? 1 : BrokenDebugInfo ? 2 : 0;
-}
-
-// Consumes `From`. True on success.
-bool ink_link(Module *Into, Module *From, bool OnlyNeeded) {
-  return !Linker::linkModules(*Into, std::unique_ptr<Module>(From), OnlyNeeded ? Linker::LinkOnlyNeeded : Linker::None);
 }
 
 void ink_write_text(Module *M, Sink To) {

@@ -16,6 +16,8 @@ mod ffi;
 mod interpreter;
 pub mod ir;
 #[doc(hidden)]
+pub mod linking;
+#[doc(hidden)]
 pub mod messages;
 #[doc(hidden)]
 pub mod modules;

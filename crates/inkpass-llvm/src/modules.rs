@@ -1,4 +1,4 @@
-//! Reading, verifying, linking and writing whole modules.
+//! Reading, verifying and writing whole modules.
 
 use std::io::{self, Write};
 
@@ -24,7 +24,6 @@ unsafe extern "C" {
     safe fn ink_verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, to: Sink<'_>) -> i32;
     safe fn ink_write_text(module: Module<'_>, to: Sink<'_>);
     safe fn ink_write_bitcode(module: Module<'_>, to: Sink<'_>);
-    fn ink_link(into: LLVMModuleRef, from: LLVMModuleRef, only_needed: bool) -> bool;
     fn ink_parse(
         context: LLVMContextRef,
         bytes: Str<'_>,
@@ -114,18 +113,6 @@ pub fn verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>) -> Resu
         (0, _) => Ok(()),
         (verdict, report) => Err(Broken { only_debug_info: verdict == 2, only_flags: false, report }),
     }
-}
-
-/// Links `from` into `into`. Returns whether that worked, or `None` if their contexts differ.
-pub fn link<'c>(into: &OwnedModule<'c>, from: OwnedModule<'c>, only_needed: bool) -> Option<(bool, Vec<Message>)> {
-    let context = into.get_context().raw();
-    if context != from.get_context().raw() {
-        return None;
-    }
-    // The linker frees the module; inkwell's wrapper holds nothing else that needs freeing.
-    let from = std::mem::ManuallyDrop::new(from);
-    // SAFETY: the modules share a context, and `from` is not used again.
-    Some(messages::collect(context, || unsafe { ink_link(into.as_mut_ptr(), from.as_mut_ptr(), only_needed) }))
 }
 
 /// Remembers the first failure of a writer that LLVM cannot be stopped from writing to.

@@ -6,12 +6,11 @@ use std::path::PathBuf;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use inkpass_llvm::modules::{self, Format, ParseFailure};
-use inkpass_llvm::target;
 
 use crate::diagnostic::from_message;
 use crate::inkwell::context::Context;
 use crate::inkwell::module::Module;
-use crate::{Diagnostic, Error, ErrorKind, Result, Snippet, ir};
+use crate::{Diagnostic, Error, ErrorKind, Result, Snippet};
 
 /// The largest input that is read: 2 GiB, which as bitcode would take some 30 GiB once loaded.
 pub const MAX_INPUT_BYTES: u64 = 2 << 30;
@@ -187,39 +186,4 @@ impl Source {
         let snippet = Some(Snippet { path, line: line as usize, text: shown, span: start..end });
         self.error(format!("line {line}: {text}")).map(|diagnostic| Diagnostic { snippet, ..diagnostic })
     }
-}
-
-/// Links into `module` the definitions that it needs from `libraries`, and returns the linker's warnings.
-///
-/// The libraries may need each other, in any order. All must share the module's `Context` and architecture.
-/// They are consumed, so none may belong to a JIT engine.
-pub fn link<'c>(module: &mut Module<'c>, libraries: impl IntoIterator<Item = Module<'c>>) -> Result<Vec<Diagnostic>> {
-    let describe = |module: &Module<'_>| ir::Module::view(module, |view| (view.name(), view.triple()));
-    let (name, triple) = describe(module);
-    let mut warnings = Vec::new();
-    let mut join = |into: &Module<'c>, from: Module<'c>, only_needed: bool| {
-        let (library, other) = describe(&from);
-        let fail = |cause: String| {
-            Error::of_kind(ErrorKind::Input, format!("cannot link `{library}` into `{name}`: {cause}"))
-                .map(|diagnostic| Diagnostic { input: Some(name.clone()), ..diagnostic })
-        };
-        if !other.is_empty() && !triple.is_empty() && target::architecture(&other) != target::architecture(&triple) {
-            return Err(fail(format!("it is for `{other}` and the module for `{triple}`"))
-                .help("use the library that was built for this target"));
-        }
-        let Some((_, messages)) = modules::link(into, from, only_needed) else {
-            return Err(fail("they come from two inkwell Contexts".to_owned()).help("load both with one `Context`"));
-        };
-        let said =
-            messages.into_iter().map(|it| Diagnostic { input: Some(name.clone()), ..from_message(it) }).collect();
-        warnings.extend(Error::check(said).map_err(|error| fail(error.diagnostic().message.clone()))?);
-        Ok(())
-    };
-    // Joined first, as taking from each in turn would miss what a later library needs from an earlier one.
-    let mut libraries = libraries.into_iter();
-    if let Some(all) = libraries.next() {
-        libraries.try_for_each(|library| join(&all, library, false))?;
-        join(module, all, true)?;
-    }
-    Ok(warnings)
 }

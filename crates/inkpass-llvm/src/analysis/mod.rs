@@ -11,7 +11,7 @@ mod llvm;
 use std::any::{TypeId, type_name};
 
 pub(crate) use cache::Cache;
-pub use call_graph::CallGraph;
+pub use call_graph::{CallGraph, Prototype, Reached};
 pub use cfg::Cfg;
 pub use llvm::{Bounds, Dominators, Loop, Loops, PostDominators, Ranges};
 pub use petgraph;

@@ -4,6 +4,8 @@
 //! changed so that the right analyses are invalidated. What it cannot see cheaply, such as a use
 //! that its definition does not dominate, is left to the verifier.
 
+mod aggregates;
+mod atomics;
 mod attributes;
 mod builder;
 mod control_flow;
@@ -11,6 +13,7 @@ mod error;
 mod globals;
 mod instructions;
 mod interop;
+mod properties;
 
 use std::ptr::NonNull;
 

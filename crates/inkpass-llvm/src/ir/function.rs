@@ -105,6 +105,12 @@ impl<'ir> Function<'ir> {
         self.name_bytes().starts_with(b"llvm.")
     }
 
+    /// Whether it is an intrinsic that this LLVM knows, and not only named like one.
+    pub fn is_known_intrinsic(self) -> bool {
+        // SAFETY: the value is a function.
+        unsafe { LLVMGetIntrinsicID(self.raw()) != 0 }
+    }
+
     /// The attributes of the function, its result and its parameters.
     pub fn attributes(self) -> Attributed<'ir> {
         Attributed(self.into())
@@ -142,14 +148,39 @@ impl<'ir> Function<'ir> {
         snapshot(self.linked_instructions().filter_map(|instruction| instruction.as_call()))
     }
 
-    /// Every call of the function: direct, or through an alias or a constant cast.
+    /// Every call whose [`callee`](Call::callee) is the function: direct, or through aliases and casts.
     pub fn call_sites(self) -> Snapshot<Call<'ir>> {
-        snapshot(self.uses_through_aliases().filter_map(Call::with_callee_at))
+        let (mut calls, mut casts) = (Vec::new(), Vec::new());
+        for at in self.uses_through_aliases() {
+            match Call::with_callee_at(at) {
+                Some(call) => calls.push(call),
+                None => casts.extend(Self::cast_at(at)),
+            }
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(cast) = casts.pop() {
+            if seen.insert(cast) {
+                calls.extend(cast.uses().filter_map(Call::with_callee_at));
+                casts.extend(cast.uses().filter_map(Self::cast_at));
+            }
+        }
+        calls.into_iter()
+    }
+
+    /// The user, if it is an instruction that gives back the pointer at this use: a cast, or a call that returns it.
+    fn cast_at(at: super::Use<'ir>) -> Option<Instruction<'ir>> {
+        let (user, pointer) = (at.user.as_instruction()?, at.user.operand(at.index)?);
+        Some(user).filter(|user| user.strip_casts() != at.user && user.strip_casts() == pointer.strip_casts())
     }
 
     /// Whether a pointer to the function exists other than as a callee or in `llvm.used` and its kin.
     pub fn is_address_taken(self) -> bool {
         self.uses_through_aliases().any(|at| Call::with_callee_at(at).is_none() && !is_only_listed(at.user))
+    }
+
+    /// Whether nothing uses the function but `llvm.used` and its kin. It takes constant time if code does.
+    pub fn is_only_listed(self) -> bool {
+        self.live_uses().all(|at| is_only_listed(at.user))
     }
 
     fn uses_through_aliases(self) -> impl Iterator<Item = super::Use<'ir>> {

@@ -118,6 +118,12 @@ impl<'ir> Instruction<'ir> {
         unsafe { Value::maybe(LLVMGetNextInstruction(self.raw())) }.map(Self)
     }
 
+    /// The instruction before this one in the block.
+    pub fn previous(self) -> Option<Self> {
+        // SAFETY: the instruction is in a block.
+        unsafe { Value::maybe(LLVMGetPreviousInstruction(self.raw())) }.map(Self)
+    }
+
     /// Whether the instruction ends its block.
     pub fn is_terminator(self) -> bool {
         self.is_a(LLVMIsATerminatorInst).is_some()

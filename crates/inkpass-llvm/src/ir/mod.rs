@@ -42,22 +42,28 @@ macro_rules! subclass {
     };
 }
 
+mod atomic;
 mod attribute;
+mod constants;
 mod function;
 mod instruction;
 mod metadata;
 mod module;
+mod source_parameter;
 mod types;
 mod value;
 
+pub use atomic::{Atomic, AtomicOperation};
 pub use attribute::{Access, Attribute, Attributed, Memory, Slot};
+pub use constants::demangle;
 pub use function::{Block, Function, Global};
 pub use inkwell::module::Linkage;
 pub use inkwell::values::InstructionOpcode as Opcode;
-pub use inkwell::{AtomicOrdering, FloatPredicate, IntPredicate};
+pub use inkwell::{AtomicOrdering, FloatPredicate, GlobalVisibility as Visibility, IntPredicate};
 pub use instruction::{Call, Flags, Instruction, Tail};
 pub use metadata::{Location, Metadata, Node};
 pub use module::Module;
+pub use source_parameter::SourceParameter;
 pub use types::{Type, TypeKind};
 pub use value::{Use, Value};
 

@@ -94,6 +94,17 @@ impl<'ir> Module<'ir> {
         snapshot(self.list(LLVMGetFirstGlobal, LLVMGetNextGlobal))
     }
 
+    /// Every `ifunc`.
+    pub fn ifuncs(self) -> Snapshot<Global<'ir>> {
+        snapshot(self.list(LLVMGetFirstGlobalIFunc, LLVMGetNextGlobalIFunc))
+    }
+
+    /// Every function, variable, alias and `ifunc`, in that order.
+    pub fn globals(self) -> Snapshot<Global<'ir>> {
+        let aliases = self.list(LLVMGetFirstGlobalAlias, LLVMGetNextGlobalAlias);
+        snapshot(self.functions().map(|it| *it).chain(self.variables()).chain(aliases).chain(self.ifuncs()))
+    }
+
     /// The function called `name`.
     pub fn function(self, name: impl AsRef<[u8]>) -> Option<Function<'ir>> {
         let name = name.as_ref();

@@ -160,7 +160,7 @@ impl<'ir> Value<'ir> {
         snapshot((0..self.operand_count()).filter_map(operand))
     }
 
-    fn live_uses(self) -> impl Iterator<Item = Use<'ir>> {
+    pub(super) fn live_uses(self) -> impl Iterator<Item = Use<'ir>> {
         // SAFETY: any value may be asked, and callers finish iterating before the next edit.
         let first = NonNull::new(unsafe { LLVMGetFirstUse(self.raw()) });
         // SAFETY: as above.

@@ -91,6 +91,11 @@ impl Pipeline {
         self.extend(point, &text)
     }
 
+    /// Whether it holds the Rust pass called `name`: by itself, in a named pipeline or at an extension point.
+    pub fn holds(&self, name: &str) -> bool {
+        self.table.entries.iter().any(|entry| matches!(entry, lower::Entry::Pass { name: own, .. } if own == name))
+    }
+
     /// The registry that the pipeline came from, with any passes that its steps brought.
     pub fn registry(&self) -> &Registry {
         &self.registry
