@@ -7,7 +7,7 @@ target triple = "nvptx64-nvidia-cuda"
 declare i64 @_Z17get_global_offsetj(i32)
 @read_with_offset = global i32 0
 
-; CHECK: define i64 @read_with_offset.1(ptr %0)
+; CHECK: define i64 @read_with_offset_1(ptr %0)
 define i64 @read() {
   %x = call i64 @_Z17get_global_offsetj(i32 0)
   ret i64 %x

@@ -94,7 +94,7 @@ impl Compilation<'_, '_> {
         if !task.libraries.is_empty() {
             self.trail.enter(trail::LINKING);
             let libraries = task.libraries.iter().map(|library| self.load(library)).collect::<Result<Vec<_>>>()?;
-            self.reporter.report_all(&inkpass::link(&mut module, libraries)?);
+            self.reporter.report_all(&inkpass_gpu::link_for(&recipe.pipeline, &mut module, libraries)?);
             if recipe.load_options.verify {
                 inkpass::verify(&module)?;
             }

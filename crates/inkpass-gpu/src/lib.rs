@@ -12,32 +12,54 @@
 mod builtins;
 mod fpbuiltin;
 mod global_offset;
+mod link;
 mod local_accessor;
 mod manifest;
+pub mod memory_model;
 mod narrow_index;
-mod reach;
+mod symbols;
 mod target;
+mod variables;
 mod work_items;
 
-use inkpass::{Registry, Result};
+use inkpass::{Error, Registry, Result};
 
+pub use crate::builtins::is_work_item_builtin;
 use crate::fpbuiltin::LowerFpBuiltin;
 use crate::global_offset::GlobalOffset;
-pub use crate::global_offset::TWIN_SUFFIX;
+pub use crate::global_offset::{TWIN_SUFFIX, clone_of, original_of};
+pub use crate::link::{link_for, linker};
 use crate::local_accessor::LocalAccessors;
-pub use crate::manifest::{Kernel, Manifest, Parameter, ParameterKind};
+pub use crate::manifest::{ImageAccess, Kernel, Manifest, Parameter, ParameterKind, Printf, Resources, SpecConstant};
 use crate::narrow_index::NarrowIndex;
-pub use crate::target::{AddressSpaces, Axis, MemoryScope, Passing, Query, Target, Targets};
+pub use crate::target::{
+    AddressSpaces, Axis, BuildMembers, LaunchBounds, MemoryScope, Passing, Query, Target, Targets,
+};
 use crate::work_items::LowerWorkItems;
+
+/// What the passes' options are where a pipeline does not give them, as in `gpu-lower`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Defaults {
+    /// `globaloffset`'s `clones`. On by default.
+    pub clones: bool,
+    /// `lower-work-items`' `work-dim`: 1, 2 or 3. By default the hardware is asked.
+    pub work_dimensions: Option<u32>,
+}
+
+impl Default for Defaults {
+    fn default() -> Self {
+        Self { clones: true, work_dimensions: None }
+    }
+}
 
 /// Registers the GPU passes, which will know the GPUs in `targets`, and the pipeline `gpu-lower`.
 pub fn register(registry: &mut Registry, targets: &Targets) -> Result<()> {
-    register_with(registry, targets, true)
+    register_with(registry, targets, Defaults::default())
 }
 
-/// [`register`], with the default of `globaloffset`'s option `clones`, for `-enable-global-offset=false`.
-#[doc(hidden)]
-pub fn register_with(registry: &mut Registry, targets: &Targets, clones_by_default: bool) -> Result<()> {
+/// [`register`], with other defaults for the passes' options.
+pub fn register_with(registry: &mut Registry, targets: &Targets, defaults: Defaults) -> Result<()> {
     let known = targets.clone();
     registry.module_pass(
         "lower-fpbuiltin",
@@ -47,15 +69,24 @@ pub fn register_with(registry: &mut Registry, targets: &Targets, clones_by_defau
     let known = targets.clone();
     registry.module_pass(
         "lower-work-items",
-        "Replace work-item builtins and barriers with the target's intrinsics",
-        move |_| Ok(LowerWorkItems { targets: known.clone() }),
+        "Replace work-item builtins, barriers and fences with the target's intrinsics",
+        move |options| {
+            let overrides = options.flag("override", false, "also lower calls of a builtin that the module defines")?;
+            let help = "the number of dimensions of every launch, or 0 to ask the hardware";
+            let work_dimensions = match options.value("work-dim", defaults.work_dimensions.unwrap_or(0), help)? {
+                0 => None,
+                count @ 1..=3 => Some(count),
+                count => return Err(Error::new(format!("a launch has 1, 2 or 3 dimensions, not {count}"))),
+            };
+            Ok(LowerWorkItems { targets: known.clone(), overrides, work_dimensions })
+        },
     )?;
     let known = targets.clone();
     registry.module_pass(
         "globaloffset",
         "Give each kernel that reads the global offset a twin that takes it",
         move |options| {
-            let clones = options.flag("clones", clones_by_default, "make the twins; without, only zero the reads")?;
+            let clones = options.flag("clones", defaults.clones, "make the twins; without, only zero the reads")?;
             Ok(GlobalOffset { targets: known.clone(), clones })
         },
     )?;
@@ -73,6 +104,11 @@ pub fn register_with(registry: &mut Registry, targets: &Targets, clones_by_defau
             let help = "trust that all that an address index is computed from fits a signed 32-bit integer";
             Ok(NarrowIndex { targets: known.clone(), assume_fit: options.flag("assume-fit", false, help)? })
         },
+    )?;
+    registry.named_pipeline(
+        "local-accessor-to-shared-memory",
+        "intel/llvm's newer name for that pass",
+        "localaccessortosharedmemory",
     )?;
     registry.named_pipeline(
         "gpu-lower",

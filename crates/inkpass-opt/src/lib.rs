@@ -108,7 +108,9 @@ fn prepare(
         targets.add_file(path)?;
     }
     set_up(&mut registry, &mut targets)?;
-    inkpass_gpu::register_with(&mut registry, &targets, flags.enable_global_offset)?;
+    let mut defaults = inkpass_gpu::Defaults::default();
+    defaults.clones = flags.enable_global_offset;
+    inkpass_gpu::register_with(&mut registry, &targets, defaults)?;
     if flags.print_passes {
         return Ok(Work::Print(registry.describe()));
     }

@@ -4,30 +4,32 @@
 //! for each prototype maps readers to their clones, which keeps the code linear in calls plus readers.
 
 use inkpass::Result;
+use inkpass::analysis::{CallGraph, Prototype};
 use inkpass::edit::{Clones, Editor, Terminator};
 use inkpass::ir::{Call, Function, IntPredicate, Linkage, Memory, Opcode, Slot, Value};
 use rustc_hash::FxHashMap;
 
-use crate::reach::{Prototype, by_prototype};
-use crate::target::Target;
-
 pub(super) struct Dispatch<'a, 'ir> {
-    target: &'a dyn Target,
+    graph: &'a CallGraph<'ir>,
     clones: &'a Clones<'ir>,
-    /// The address-taken readers, found when the first indirect call needs them.
-    readers: Option<FxHashMap<Prototype<'ir>, Vec<Function<'ir>>>>,
+    /// The address-taken readers that have no look-up function yet.
+    readers: FxHashMap<Prototype<'ir>, Vec<Function<'ir>>>,
     lookups: FxHashMap<Prototype<'ir>, Function<'ir>>,
 }
 
 impl<'a, 'ir> Dispatch<'a, 'ir> {
-    pub(super) fn new(target: &'a dyn Target, clones: &'a Clones<'ir>) -> Self {
-        Self { target, clones, readers: None, lookups: FxHashMap::default() }
+    pub(super) fn new(graph: &'a CallGraph<'ir>, clones: &'a Clones<'ir>, address_taken: &[Function<'ir>]) -> Self {
+        let mut readers: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for &reader in address_taken {
+            readers.entry(graph.prototype_of(reader)).or_default().push(reader);
+        }
+        Self { graph, clones, readers, lookups: FxHashMap::default() }
     }
 
     /// If `call` can reach a reader, leaves it to run only when it does, and returns the pointer to that
     /// reader's clone. A copy of the call takes every other pointer.
     pub(super) fn split(&mut self, editor: &mut Editor<'ir>, call: Call<'ir>) -> Result<Option<Value<'ir>>> {
-        let Some(lookup) = self.lookup_for(editor, Prototype::of_call(call, self.target))? else { return Ok(None) };
+        let Some(lookup) = self.lookup_for(editor, self.graph.prototype_at(call))? else { return Ok(None) };
         let pointer = call.called_value();
         let mut at = editor.before(call)?;
         // AMDGPU's virtual calls go through another address space than its functions are in.
@@ -39,10 +41,7 @@ impl<'a, 'ir> Dispatch<'a, 'ir> {
     }
 
     fn lookup_for(&mut self, editor: &mut Editor<'ir>, prototype: Prototype<'ir>) -> Result<Option<Function<'ir>>> {
-        let originals = self.clones.pairs().iter().map(|&(original, _)| original);
-        let readers =
-            self.readers.get_or_insert_with(|| by_prototype(originals.filter(|it| it.is_address_taken()), self.target));
-        if let Some(readers) = readers.remove(&prototype) {
+        if let Some(readers) = self.readers.remove(&prototype) {
             let lookup = self.define_lookup(editor, &readers)?;
             self.lookups.insert(prototype, lookup);
         }
@@ -70,8 +69,7 @@ impl<'a, 'ir> Dispatch<'a, 'ir> {
         let asked = lookup.parameters().next().unwrap_or(pointer.poison());
         let mut answer = asked;
         for (&reader, clone) in readers.iter().filter_map(|reader| Some((reader, self.clones.of(*reader)?))) {
-            // Two readers may be identical once zeroed; merged, they would share one clone.
-            editor.set_unnamed_address(*reader, false)?;
+            keep_address_distinct(editor, reader)?;
             let mut at = editor.at_end(block)?;
             let (from, to) = (
                 at.cast(Opcode::AddrSpaceCast, reader.into(), pointer)?,
@@ -83,4 +81,13 @@ impl<'a, 'ir> Dispatch<'a, 'ir> {
         editor.set_terminator(block, Terminator::Return(Some(answer)))?;
         Ok(lookup)
     }
+}
+
+/// Once zeroed, a reader may equal another function. If `mergefunc` gave the two one address, they would share a clone.
+fn keep_address_distinct<'ir>(editor: &mut Editor<'ir>, reader: Function<'ir>) -> Result<()> {
+    editor.set_unnamed_address(*reader, false)?;
+    // The other may be `unnamed_addr`, and is not ours to touch. This outlasts optimization, and compiles to nothing.
+    let mut at = editor.at_entry(reader)?;
+    at.intrinsic("llvm.sideeffect", at.module().void_type(), &[])?;
+    Ok(())
 }

@@ -1,17 +1,17 @@
 //! Refuses a pointer to the offset that could outlive the frame that it points into.
 
+use inkpass::analysis::CallGraph;
 use inkpass::ir::{Call, Function, Instruction, Module, Opcode, Slot, Use, Value};
 use inkpass::{Error, Result};
 use rustc_hash::FxHashSet;
 
 use super::reads::Read;
-use crate::reach::Reach;
 use crate::target::Target;
 
 pub(super) fn check<'ir>(
     module: Module<'ir>,
     target: &dyn Target,
-    reach: &Reach<'_, 'ir>,
+    graph: &CallGraph<'ir>,
     calls: &[(Call<'ir>, Read)],
 ) -> Result<()> {
     let mut pointers: Vec<_> = calls.iter().filter(|(_, read)| *read == Read::Pointer).map(|&(call, _)| call).collect();
@@ -19,11 +19,15 @@ pub(super) fn check<'ir>(
         // The zeros are a global, and a launched twin's frame outlives all. A called twin's copy does not.
         let is_called_kernel =
             |it: &Function<'ir>| target.is_kernel(*it) && (it.call_sites().len() > 0 || it.is_address_taken());
-        let short_lived = reach.reached_from(module.definitions().filter(is_called_kernel));
-        pointers.retain(|call| short_lived.contains(&call.function()));
+        let short_lived = graph.reached_from(module.definitions().filter(is_called_kernel));
+        pointers.retain(|call| short_lived.contains(call.function()));
+    }
+    // Following all at once takes linear time, but may take one's way out for another's.
+    if escape_of(&pointers).is_none() {
+        return Ok(());
     }
     for call in pointers {
-        if let Some(exit) = escape_of(call) {
+        if let Some(exit) = escape_of(&[call]) {
             let name = call.function().name();
             return Err(Error::new(format!(
                 "the pointer to the global offset in `{name}` may outlive the frame that it points into"
@@ -35,14 +39,16 @@ pub(super) fn check<'ir>(
     Ok(())
 }
 
-/// An instruction through which the result of `read` may outlive the function that holds it.
-fn escape_of<'ir>(read: Call<'ir>) -> Option<Instruction<'ir>> {
-    let mut seen = FxHashSet::from_iter([Value::from(read)]);
-    let mut pending = vec![Value::from(read)];
+/// An instruction through which the result of one of `reads` may outlive a function that holds one.
+fn escape_of<'ir>(reads: &[Call<'ir>]) -> Option<Instruction<'ir>> {
+    let owners: FxHashSet<_> = reads.iter().map(|read| read.function()).collect();
+    let mut pending: Vec<_> = reads.iter().map(|&read| Value::from(read)).collect();
+    let mut seen: FxHashSet<_> = pending.iter().copied().collect();
+    let mut followed = FxHashSet::default();
     while let Some(pointer) = pending.pop() {
         for at in pointer.uses() {
             let user = at.user.as_instruction()?;
-            let Some(carriers) = carriers(at, user, read.function()) else { return Some(user) };
+            let Some(carriers) = carriers(at, user, &owners, &mut followed) else { return Some(user) };
             pending.extend(carriers.into_iter().filter(|&carrier| seen.insert(carrier)));
         }
     }
@@ -50,7 +56,14 @@ fn escape_of<'ir>(read: Call<'ir>) -> Option<Instruction<'ir>> {
 }
 
 /// The values that the pointer flows into at this use, or `None` if that cannot be followed.
-fn carriers<'ir>(at: Use<'ir>, user: Instruction<'ir>, owner: Function<'ir>) -> Option<Vec<Value<'ir>>> {
+///
+/// `followed` holds the variables that it was stored in before, and the functions that returned it.
+fn carriers<'ir>(
+    at: Use<'ir>,
+    user: Instruction<'ir>,
+    owners: &FxHashSet<Function<'ir>>,
+    followed: &mut FxHashSet<Value<'ir>>,
+) -> Option<Vec<Value<'ir>>> {
     use Opcode::*;
     match user.opcode() {
         Load | ICmp => Some(Vec::new()),
@@ -58,11 +71,12 @@ fn carriers<'ir>(at: Use<'ir>, user: Instruction<'ir>, owner: Function<'ir>) -> 
             Some(vec![*user])
         }
         Store if at.index == 1 => Some(Vec::new()),
+        Store if !followed.insert(user.operand(1)?.strip_casts()) => Some(Vec::new()),
         Store => loads_of_local(user.operand(1)?),
         // Only a callee may return it, and then to any of its callers.
-        Return if user.function() != owner && !user.function().is_address_taken() => {
-            Some(user.function().call_sites().map(Value::from).collect())
-        }
+        Return if owners.contains(&user.function()) => None,
+        Return if !followed.insert(user.function().into()) => Some(Vec::new()),
+        Return if !user.function().is_address_taken() => Some(user.function().call_sites().map(Value::from).collect()),
         Call | Invoke => {
             let call = user.as_call()?;
             let slot = Slot::Parameter(at.index);

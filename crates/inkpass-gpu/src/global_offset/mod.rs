@@ -6,21 +6,25 @@
 
 mod dispatch;
 mod escape;
+mod lineage;
+mod mistyped;
 mod reads;
 mod thread;
 mod twins;
 mod warnings;
 mod zero;
 
+use inkpass::analysis::CallGraph;
 use inkpass::ir::Function;
 use inkpass::{ModuleCx, ModulePass, Result};
+use tracing::debug;
 
+pub use self::lineage::{TWIN_SUFFIX, clone_of, original_of};
 use self::reads::Reads;
-use crate::reach::Reach;
+pub(crate) use self::reads::pointer_intrinsics;
+use crate::builtins::{Builtin, Quantity};
 use crate::target::Targets;
-
-/// What a twin's name adds to its kernel's.
-pub const TWIN_SUFFIX: &str = "_with_offset";
+use crate::variables;
 
 pub(crate) struct GlobalOffset {
     pub(crate) targets: Targets,
@@ -30,20 +34,32 @@ pub(crate) struct GlobalOffset {
 impl ModulePass for GlobalOffset {
     fn run(&self, m: &mut ModuleCx<'_>) -> Result<()> {
         let Some(target) = self.targets.for_module(m) else { return Ok(()) };
-        let reads = Reads::find(m.module(), target)?;
-        let reach = Reach::new(m.module(), target);
+        let module = m.module();
+        variables::to_calls(m, target.size_type(module), |it| it == Builtin::Along(Quantity::GlobalOffset, None))?;
+        let reads = Reads::find(module, target)?;
+        let graph = CallGraph::with_entry_conventions(module, target.kernel_conventions());
         if self.clones {
             warnings::hidden_reads(m);
-            warnings::unlinked_functions(m, target, &reach);
+            warnings::unlinked_functions(m, target, &graph);
+            lineage::check_earlier_runs(m, target, &graph)?;
         }
         // Taken now, as the clones will bring copies of these calls.
         let original_reads = reads.calls();
-        escape::check(m.module(), target, &reach, &original_reads)?;
+        escape::check(module, target, &graph, &original_reads)?;
         if self.clones && !original_reads.is_empty() {
-            let reaching = reach.leading_to(reads.declarations());
-            let readers: Vec<Function<'_>> = m.module().definitions().filter(|it| reaching.contains(it)).collect();
+            let reaching = graph.leading_to(reads.declarations());
+            let readers: Vec<Function<'_>> = module.definitions().filter(|&it| reaching.contains(it)).collect();
+            let address_taken: Vec<_> = readers.iter().copied().filter(|it| it.is_address_taken()).collect();
+            debug!(
+                reads = original_reads.len(),
+                readers = readers.len(),
+                address_taken = address_taken.len(),
+                "cloning"
+            );
+            mistyped::check(m, &graph, &address_taken)?;
             let clones = twins::make(m.edit(), target, &readers)?;
-            thread::offset_through(m.edit(), target, &reads, &clones)?;
+            thread::offset_through(m.edit(), target, &graph, &reads, &clones, &address_taken)?;
+            lineage::record(m.edit(), target, &clones)?;
             let kernels = readers.iter().filter(|&&function| target.is_kernel(function)).count();
             m.count("kernels given a twin", kernels);
             m.count("helpers cloned", readers.len() - kernels);

@@ -6,10 +6,13 @@ use inkpass::ir::{Call, Function, IntPredicate, Module, Opcode, Type, Value};
 use inkpass::{Error, Result};
 use rustc_hash::FxBuildHasher;
 
-use crate::builtins::{self, Quantity};
+use crate::builtins::{self, Builtin, Quantity};
 use crate::target::{Axis, Target};
 
-const POINTER_INTRINSICS: [&str; 2] = ["llvm.nvvm.implicit.offset", "llvm.amdgcn.implicit.offset"];
+/// The intrinsics that give a pointer to the offset.
+pub(crate) fn pointer_intrinsics(target: &dyn Target) -> impl Iterator<Item = &str> {
+    ["llvm.nvvm.implicit.offset", "llvm.amdgcn.implicit.offset"].into_iter().chain(target.offset_intrinsic())
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Read {
@@ -30,16 +33,16 @@ pub(super) struct Reads<'ir>(IndexMap<Function<'ir>, Read, FxBuildHasher>);
 impl<'ir> Reads<'ir> {
     pub(super) fn find(module: Module<'ir>, target: &dyn Target) -> Result<Self> {
         let size = target.size_type(module);
-        let words = builtins::spellings(Quantity::GlobalOffset)
-            .map(|(name, axis)| (name, builtins::signature(module, size, axis), Read::Word(axis)));
+        let mut candidates = Vec::new();
+        for (name, axis) in builtins::spellings(Quantity::GlobalOffset) {
+            let signature = Builtin::Along(Quantity::GlobalOffset, axis).signature(module, size)?;
+            candidates.push((name, signature, Read::Word(axis)));
+        }
         let pointer = module.pointer_type(target.address_spaces().private).function(&[]);
-        let pointers = POINTER_INTRINSICS
-            .into_iter()
-            .chain(target.offset_intrinsic())
-            .map(|name| (name.to_owned(), pointer, Read::Pointer));
+        candidates.extend(pointer_intrinsics(target).map(|name| (name, pointer, Read::Pointer)));
         let mut found = IndexMap::default();
-        for (name, signature, read) in words.chain(pointers) {
-            let Some(declaration) = builtins::undefined(module, &name, signature)? else { continue };
+        for (name, signature, read) in candidates {
+            let Some(declaration) = builtins::undefined(module, name, signature)? else { continue };
             if declaration.is_address_taken() {
                 let error =
                     Error::new(format!("the address of `{name}` is taken, so its reads of the offset cannot be found"));

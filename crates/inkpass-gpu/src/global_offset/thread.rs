@@ -1,5 +1,6 @@
 //! Hands the offset from each clone to its reads and to the clones that it calls.
 
+use inkpass::analysis::CallGraph;
 use inkpass::edit::{Clones, Editor};
 use inkpass::ir::{Call, Function, Opcode, Slot, Tail, Value};
 use inkpass::{Error, Result};
@@ -7,16 +8,17 @@ use inkpass::{Error, Result};
 use super::dispatch::Dispatch;
 use super::reads::{self, Reads, offset_type};
 use super::twins::admit_reading_the_offset;
-use crate::reach::Prototype;
 use crate::target::{Passing, Target};
 
 pub(super) fn offset_through<'ir>(
     editor: &mut Editor<'ir>,
     target: &dyn Target,
+    graph: &CallGraph<'ir>,
     reads: &Reads<'ir>,
     clones: &Clones<'ir>,
+    address_taken: &[Function<'ir>],
 ) -> Result<()> {
-    let mut dispatch = Dispatch::new(target, clones);
+    let mut dispatch = Dispatch::new(graph, clones, address_taken);
     let has_pointer_reads = reads.has_pointer_reads();
     for &(original, clone) in clones.pairs() {
         let mut body = Body { target, original, clone, is_kernel: target.is_kernel(original), offset: None };
@@ -42,7 +44,7 @@ pub(super) fn offset_through<'ir>(
                 if call.is_indirect()
                     && let Some(twin) = dispatch.split(editor, call)?
                 {
-                    body.pass_on(editor, call, twin, Prototype::of_call(call, target).is_kernel)?;
+                    body.pass_on(editor, call, twin, target.kernel_conventions().contains(&call.calling_convention()))?;
                 }
             }
         }

@@ -4,8 +4,9 @@ use inkpass::edit::{CloneRequest, Clones, DebugType, Editor, NewParameter, UsedL
 use inkpass::ir::{Access, Attributed, Function, Global, Metadata, Module, Slot};
 use inkpass::{Error, Result};
 
-use super::TWIN_SUFFIX;
+use super::lineage::TWIN_SUFFIX;
 use super::reads::offset_type;
+use crate::symbols;
 use crate::target::{Passing, Target};
 
 const VARIABLE: &str = "__global_offset";
@@ -77,7 +78,7 @@ fn choose_names<'ir>(module: Module<'ir>, target: &dyn Target, readers: &[Functi
             .help("rename one of the two; the runtime would launch whatever has that name"));
         }
         // Other names differ before the suffix, and a number goes after it, so two clones never meet.
-        names.push(module.free_name(wanted));
+        names.push(symbols::free_name(module, wanted));
     }
     Ok(names)
 }

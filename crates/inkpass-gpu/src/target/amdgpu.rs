@@ -7,7 +7,7 @@ use inkpass::edit::Builder;
 use inkpass::ir::{AtomicOrdering, Function, Instruction, Metadata, Opcode, Type, Value};
 
 use super::names::{AMDGPU_KERNEL, Names};
-use super::{AddressSpaces, Axis, MemoryScope, Passing, Query, Target};
+use super::{AddressSpaces, Axis, BuildMembers, LaunchBounds, MemoryScope, Passing, Query, Target};
 
 const MAX_GROUP_SIZE: u64 = 1024;
 
@@ -24,24 +24,37 @@ pub(super) fn names() -> Names {
         ("group-id", "llvm.amdgcn.workgroup.id.{axis}"),
         ("dispatch-packet", "llvm.amdgcn.dispatch.ptr"),
         ("barrier", "llvm.amdgcn.s.barrier"),
+        ("sub-group-lanes", "llvm.amdgcn.wavefrontsize"),
+        ("sub-group-barrier", "llvm.amdgcn.wave.barrier"),
         ("global-offset", "llvm.amdgcn.implicit.offset"),
     ];
     let spaces = AddressSpaces { private: 5, kernel_argument: 4, shared: 3 };
     Names::new(&["amdgcn-*", "amdgcn"], AMDGPU_KERNEL, spaces, &intrinsics)
 }
 
-/// The most work-items along `axis` that a kernel's metadata and attributes allow.
-fn launch_bound(kernel: Function<'_>, axis: Axis) -> Option<u64> {
-    let required =
-        kernel.metadata("reqd_work_group_size").and_then(|sizes| match sizes.operands().nth(axis as usize)? {
-            Metadata::Value(size) => size.as_u64(),
-            _ => None,
-        });
-    let flat = || kernel.attributes().string("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok();
-    required.or_else(flat).filter(|&bound| bound > 0)
+fn sync_scope(scope: MemoryScope) -> &'static str {
+    match scope {
+        MemoryScope::Group => "workgroup",
+        MemoryScope::Device => "agent",
+        MemoryScope::System => "",
+    }
 }
 
 impl Amdgpu {
+    /// The most work-items along `axis` that a kernel's metadata and attributes allow.
+    fn launch_bound(&self, kernel: Function<'_>, axis: Axis) -> Option<u64> {
+        let LaunchBounds { required, most_items } = self.launch_bounds(kernel);
+        required.map(|sizes| sizes[axis as usize]).or(most_items).filter(|&bound| bound > 0)
+    }
+
+    /// The barrier instructions order no memory by themselves.
+    fn between_fences(&self, at: &mut Builder<'_, '_>, key: &str, scope: MemoryScope) -> Result<()> {
+        at.fence(AtomicOrdering::Release, sync_scope(scope))?;
+        self.0.synchronize(at, key, &[])?;
+        at.fence(AtomicOrdering::Acquire, sync_scope(scope))?;
+        Ok(())
+    }
+
     /// Loads a field of the dispatch packet, which never changes while a kernel runs.
     fn packet_field<'ir>(&self, at: &mut Builder<'_, 'ir>, offset: i64, bits: u32) -> Result<Value<'ir>> {
         let module = at.module();
@@ -96,15 +109,32 @@ impl Target for Amdgpu {
     }
 
     fn barrier(&self, at: &mut Builder<'_, '_>, scope: MemoryScope) -> Result<()> {
-        let scope = match scope {
-            MemoryScope::Group => "workgroup",
-            MemoryScope::Device => "agent",
-            MemoryScope::System => "",
-        };
-        at.fence(AtomicOrdering::Release, scope)?;
-        self.0.synchronize(at, "barrier", &[])?;
-        at.fence(AtomicOrdering::Acquire, scope)?;
-        Ok(())
+        self.between_fences(at, "barrier", scope)
+    }
+
+    fn fence(&self, at: &mut Builder<'_, '_>, ordering: AtomicOrdering, scope: MemoryScope) -> Result<bool> {
+        at.fence(ordering, sync_scope(scope))?;
+        Ok(true)
+    }
+
+    fn sub_group_lanes<'ir>(&self, at: &mut Builder<'_, 'ir>) -> Result<Option<Value<'ir>>> {
+        self.0.read(at, "sub-group-lanes", Axis::X, at.module().int_type(32)).map(Some)
+    }
+
+    fn sub_group_barrier<'ir>(
+        &self,
+        at: &mut Builder<'_, 'ir>,
+        scope: MemoryScope,
+        _: &mut BuildMembers<'_, 'ir>,
+    ) -> Result<bool> {
+        self.between_fences(at, "sub-group-barrier", scope)?;
+        Ok(true)
+    }
+
+    fn launch_bounds(&self, kernel: Function<'_>) -> LaunchBounds {
+        let flat = kernel.attributes().string("amdgpu-flat-work-group-size");
+        let most_items = flat.and_then(|bounds| bounds.split_once(',')?.1.trim().parse().ok());
+        LaunchBounds { most_items, ..LaunchBounds::stated_by(kernel) }
     }
 
     fn work_dimensions<'ir>(&self, at: &mut Builder<'_, 'ir>) -> Result<Option<Value<'ir>>> {
@@ -131,7 +161,7 @@ impl Target for Amdgpu {
         // A look-alike has limits of its own.
         instruction.as_call()?.callee().filter(|callee| callee.name().starts_with("llvm.amdgcn."))?;
         let kernel = Some(instruction.function()).filter(|&function| self.is_kernel(function));
-        Some(0..=kernel.and_then(|kernel| launch_bound(kernel, axis)).unwrap_or(u64::MAX).min(MAX_GROUP_SIZE) - 1)
+        Some(0..=kernel.and_then(|kernel| self.launch_bound(kernel, axis)).unwrap_or(u64::MAX).min(MAX_GROUP_SIZE) - 1)
     }
 
     fn dwarf_address_space(&self, address_space: u32) -> Option<u32> {

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use inkpass::edit::Builder;
-use inkpass::ir::{Function, Instruction, Module, Type, Value};
+use inkpass::ir::{AtomicOrdering, Function, Instruction, Metadata, Module, Type, Value};
 use inkpass::{Diagnostic, PassCx, Result};
 
 /// One of a grid's three dimensions.
@@ -72,6 +72,32 @@ pub struct AddressSpaces {
     pub shared: u32,
 }
 
+/// The sizes of group that a kernel may be launched with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LaunchBounds {
+    /// The only size, along x, y and z.
+    pub required: Option<[u64; 3]>,
+    /// The most work-items in all.
+    pub most_items: Option<u64>,
+}
+
+impl LaunchBounds {
+    /// What OpenCL's and SYCL's metadata says.
+    pub fn stated_by(kernel: Function<'_>) -> Self {
+        let sizes = |kind| {
+            let mut sizes = [1; 3];
+            for (size, operand) in sizes.iter_mut().zip(kernel.metadata(kind)?.operands()) {
+                let Metadata::Value(value) = operand else { return None };
+                *size = value.as_u64()?;
+            }
+            Some(sizes)
+        };
+        let most = sizes("max_work_group_size").and_then(|sizes| sizes.into_iter().try_fold(1, u64::checked_mul));
+        Self { required: sizes("reqd_work_group_size"), most_items: most }
+    }
+}
+
 /// How a kernel takes an aggregate parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passing {
@@ -80,6 +106,9 @@ pub enum Passing {
     /// `byref`. Such a kernel cannot be called from device code.
     ByReference,
 }
+
+/// Builds an `i64` with a bit for each member of the sub-group, if the target has sub-groups.
+pub type BuildMembers<'a, 'ir> = dyn FnMut(&mut Builder<'_, 'ir>) -> Result<Option<Value<'ir>>> + 'a;
 
 /// A family of GPUs. Implement it and [`Targets::add`] it to lower for one that inkpass does not know.
 pub trait Target: Send + Sync + 'static {
@@ -100,6 +129,28 @@ pub trait Target: Send + Sync + 'static {
 
     /// Builds a barrier for the work-group.
     fn barrier(&self, at: &mut Builder<'_, '_>, scope: MemoryScope) -> Result<()>;
+
+    /// Builds a fence that acquires, releases or both. Returns false, having built nothing, if it cannot.
+    fn fence(&self, _at: &mut Builder<'_, '_>, _ordering: AtomicOrdering, _scope: MemoryScope) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Builds the size of a full sub-group, at most 64, as an `i32`; or nothing if the target has no sub-groups.
+    ///
+    /// A group must be cut into sub-groups in the order of its work-items' linear ids.
+    fn sub_group_lanes<'ir>(&self, _at: &mut Builder<'_, 'ir>) -> Result<Option<Value<'ir>>> {
+        Ok(None)
+    }
+
+    /// Builds a barrier for the sub-group. Returns false, having built nothing, if it cannot.
+    fn sub_group_barrier<'ir>(
+        &self,
+        _at: &mut Builder<'_, 'ir>,
+        _scope: MemoryScope,
+        _members: &mut BuildMembers<'_, 'ir>,
+    ) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Builds the number of dimensions of the launch as an `i32`, or nothing if the hardware does not know it.
     fn work_dimensions<'ir>(&self, _at: &mut Builder<'_, 'ir>) -> Result<Option<Value<'ir>>> {
@@ -124,6 +175,11 @@ pub trait Target: Send + Sync + 'static {
     /// What the hardware and the kernel's launch bounds allow the result of `instruction` to be, read as unsigned.
     fn hardware_range(&self, _instruction: Instruction<'_>) -> Option<RangeInclusive<u64>> {
         None
+    }
+
+    /// What the attributes and metadata of `kernel` say about the size of its groups.
+    fn launch_bounds(&self, kernel: Function<'_>) -> LaunchBounds {
+        LaunchBounds::stated_by(kernel)
     }
 
     /// The number that DWARF has for an address space, if it needs one.

@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use inkpass::Result;
 use inkpass::edit::Builder;
-use inkpass::ir::{Flags, Function, Instruction, Module, Opcode, Type, Value};
+use inkpass::ir::{AtomicOrdering, Flags, Function, Instruction, Module, Opcode, Type, Value};
 
 use super::names::{Names, PTX_KERNEL};
-use super::{AddressSpaces, Axis, MemoryScope, Passing, Query, Target};
+use super::{AddressSpaces, Axis, BuildMembers, LaunchBounds, MemoryScope, Passing, Query, Target};
 
 pub(super) struct Nvptx(pub(super) Names);
 
@@ -18,6 +18,9 @@ pub(super) fn names() -> Names {
         ("local-size", "llvm.nvvm.read.ptx.sreg.ntid.{axis}"),
         ("group-count", "llvm.nvvm.read.ptx.sreg.nctaid.{axis}"),
         ("barrier", "llvm.nvvm.barrier.cta.sync.aligned.all"),
+        ("sub-group-lanes", "llvm.nvvm.read.ptx.sreg.warpsize"),
+        ("sub-group-barrier", "llvm.nvvm.bar.warp.sync"),
+        ("group-fence", "llvm.nvvm.membar.cta"),
         ("device-fence", "llvm.nvvm.membar.gl"),
         ("system-fence", "llvm.nvvm.membar.sys"),
         ("global-offset", "llvm.nvvm.implicit.offset"),
@@ -26,14 +29,32 @@ pub(super) fn names() -> Names {
     Names::new(&["nvptx64-*", "nvptx-*", "nvptx64", "nvptx"], PTX_KERNEL, spaces, &intrinsics)
 }
 
-/// The most work-items along `axis` that a kernel's attributes allow.
-fn launch_bound(kernel: Function<'_>, axis: Axis) -> Option<u64> {
+/// The bounds that the back end passes on to the driver, which enforces them.
+fn enforced_bounds(kernel: Function<'_>) -> LaunchBounds {
     let sizes = |key| -> Option<Vec<u64>> {
         kernel.attributes().string(key)?.split(',').map(|it| it.trim().parse().ok()).collect()
     };
-    let required = sizes("nvvm.reqntid").map(|sizes| sizes.get(axis as usize).copied().unwrap_or(1));
-    // `maxntid` bounds only the product.
-    required.or_else(|| sizes("nvvm.maxntid")?.into_iter().try_fold(1, u64::checked_mul)).filter(|&bound| bound > 0)
+    LaunchBounds {
+        required: sizes("nvvm.reqntid").map(|sizes| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1))),
+        // `maxntid` bounds only the product.
+        most_items: sizes("nvvm.maxntid").and_then(|sizes| sizes.into_iter().try_fold(1, u64::checked_mul)),
+    }
+}
+
+/// The most work-items along `axis` that a kernel's attributes allow.
+fn launch_bound(kernel: Function<'_>, axis: Axis) -> Option<u64> {
+    let LaunchBounds { required, most_items } = enforced_bounds(kernel);
+    required.map(|sizes| sizes[axis as usize]).or(most_items).filter(|&bound| bound > 0)
+}
+
+impl Nvptx {
+    /// A barrier orders memory among those who wait at it. Only a wider scope needs a fence.
+    fn fence_beyond_group(&self, at: &mut Builder<'_, '_>, scope: MemoryScope) -> Result<()> {
+        if scope != MemoryScope::Group {
+            self.fence(at, AtomicOrdering::SequentiallyConsistent, scope)?;
+        }
+        Ok(())
+    }
 }
 
 impl Target for Nvptx {
@@ -71,12 +92,43 @@ impl Target for Nvptx {
     }
 
     fn barrier(&self, at: &mut Builder<'_, '_>, scope: MemoryScope) -> Result<()> {
-        match scope {
-            MemoryScope::Group => {}
-            MemoryScope::Device => self.0.synchronize(at, "device-fence", &[])?,
-            MemoryScope::System => self.0.synchronize(at, "system-fence", &[])?,
-        }
+        self.fence_beyond_group(at, scope)?;
         self.0.synchronize(at, "barrier", &[at.module().int_type(32).int(0)?])
+    }
+
+    fn fence(&self, at: &mut Builder<'_, '_>, _: AtomicOrdering, scope: MemoryScope) -> Result<bool> {
+        let key = match scope {
+            MemoryScope::Group => "group-fence",
+            MemoryScope::Device => "device-fence",
+            MemoryScope::System => "system-fence",
+        };
+        self.0.synchronize(at, key, &[])?;
+        Ok(true)
+    }
+
+    fn sub_group_lanes<'ir>(&self, at: &mut Builder<'_, 'ir>) -> Result<Option<Value<'ir>>> {
+        self.0.read(at, "sub-group-lanes", Axis::X, at.module().int_type(32)).map(Some)
+    }
+
+    fn sub_group_barrier<'ir>(
+        &self,
+        at: &mut Builder<'_, 'ir>,
+        scope: MemoryScope,
+        members: &mut BuildMembers<'_, 'ir>,
+    ) -> Result<bool> {
+        let Some(members) = members(at)? else { return Ok(false) };
+        let members = at.cast(Opcode::Trunc, members, at.module().int_type(32))?;
+        self.fence_beyond_group(at, scope)?;
+        self.0.synchronize(at, "sub-group-barrier", &[members])?;
+        Ok(true)
+    }
+
+    fn launch_bounds(&self, kernel: Function<'_>) -> LaunchBounds {
+        let (enforced, stated) = (enforced_bounds(kernel), LaunchBounds::stated_by(kernel));
+        LaunchBounds {
+            required: enforced.required.or(stated.required),
+            most_items: enforced.most_items.or(stated.most_items),
+        }
     }
 
     fn size_type<'ir>(&self, module: Module<'ir>) -> Type<'ir> {
@@ -92,7 +144,7 @@ impl Target for Nvptx {
         let function = instruction.function();
         // A look-alike has limits of its own. Nor do a called kernel's bounds hold for its caller's launch.
         instruction.as_call()?.callee().filter(|callee| callee.name().starts_with("llvm.nvvm."))?;
-        let is_launched = self.is_kernel(function) && function.call_sites().len() == 0 && !function.is_address_taken();
+        let is_launched = self.is_kernel(function) && function.is_only_listed();
         let items = launch_bound(function, axis)
             .filter(|_| is_launched)
             .unwrap_or(u64::MAX)

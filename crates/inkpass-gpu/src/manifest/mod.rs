@@ -1,0 +1,115 @@
+//! What a runtime needs to know to launch a module's kernels.
+
+mod format;
+mod parameters;
+
+use inkpass::analysis::CallGraph;
+use inkpass::ir::{Function, Module, Value};
+use inkpass::{Error, ErrorKind, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::format::{ImageAccess, Kernel, Manifest, Parameter, ParameterKind, Printf, Resources, SpecConstant};
+use crate::global_offset::{clone_of, original_of};
+use crate::local_accessor::recorded_offsets;
+use crate::target::{Target, Targets};
+
+impl Manifest {
+    /// Describes the kernels of `module`, which must be for one of `targets`.
+    pub fn of(module: &inkpass::inkwell::module::Module<'_>, targets: &Targets) -> Result<Self> {
+        Module::view(module, |module| {
+            let triple = module.triple();
+            let Some(target) = targets.find(&triple) else {
+                let message =
+                    format!("cannot list the kernels of `{}`: `{triple}` is no GPU that inkpass knows", module.name());
+                return Err(Error::of_kind(ErrorKind::Target, message).help("describe it with `--target-file`"));
+            };
+            let (processor, sub_group_size, spec_constants) = Default::default();
+            let (printf, kernels) = (Printf::used_by(module), kernels(module, target));
+            Ok(Self { version: 1, triple, processor, sub_group_size, printf, spec_constants, kernels })
+        })
+    }
+
+    /// Calls `visit` with each kernel and each twin.
+    pub fn for_each_kernel_mut(&mut self, mut visit: impl FnMut(&mut Kernel)) {
+        for kernel in &mut self.kernels {
+            visit(kernel);
+            if let Some(twin) = &mut kernel.twin {
+                visit(twin);
+            }
+        }
+    }
+}
+
+impl Printf {
+    /// The mechanism that `module` prints by, while the calls of it are still to be seen.
+    pub fn used_by(module: Module<'_>) -> Option<Self> {
+        let is_called = |name| module.function(name).is_some_and(|it| it.is_used());
+        if module.named_metadata("llvm.printf.fmts").is_some_and(|formats| !formats.is_empty()) {
+            Some(Self::Buffer)
+        } else if is_called("__ockl_printf_begin") {
+            Some(Self::HostCall)
+        } else {
+            is_called("vprintf").then_some(Self::Vprintf)
+        }
+    }
+}
+
+fn kernels<'ir>(module: Module<'ir>, target: &dyn Target) -> Vec<Kernel> {
+    let offsets: FxHashMap<_, _> =
+        recorded_offsets(module).map(|(kernel, index, alignment)| ((kernel, index), alignment)).collect();
+    let shared = static_shared_memory(module, target);
+    let describe = |function: Function<'ir>, parameters| {
+        let bounds = target.launch_bounds(function);
+        let required_items = bounds.required.and_then(|sizes| sizes.into_iter().try_fold(1, u64::checked_mul));
+        Kernel {
+            name: function.name(),
+            parameters,
+            required_group_size: bounds.required,
+            max_group_size: required_items.or(bounds.most_items),
+            static_shared_memory: shared.get(&function).copied(),
+            resources: Resources::default(),
+            twin: None,
+        }
+    };
+    let mut all = Vec::new();
+    for kernel in module.definitions().filter(|&it| target.is_kernel(it)) {
+        if original_of(module, kernel).is_some_and(|original| clone_of(module, original) == Some(kernel)) {
+            continue;
+        }
+        let own = parameters::of_kernel(module, kernel, |index| offsets.get(&(kernel, index)).copied());
+        // A twin that was cloned after the offsets were made has no record of its own.
+        let twin = clone_of(module, kernel).map(|twin| describe(twin, parameters::of_twin(module, twin, &own)));
+        all.push(Kernel { twin: twin.map(Box::new), ..describe(kernel, own) });
+    }
+    all
+}
+
+/// For each function that reaches any variable in shared memory, the bytes that those take in module order.
+fn static_shared_memory<'ir>(module: Module<'ir>, target: &dyn Target) -> FxHashMap<Function<'ir>, u64> {
+    let graph = CallGraph::with_entry_conventions(module, target.kernel_conventions());
+    let mut totals: FxHashMap<_, u64> = FxHashMap::default();
+    for variable in module.variables().filter(|it| it.ty().address_space() == Some(target.address_spaces().shared)) {
+        let ty = variable.value_type();
+        let Some(size) = module.size_of(ty).filter(|_| !variable.is_declaration()) else { continue };
+        let alignment = variable.alignment().or(module.alignment_of(ty)).unwrap_or(1).into();
+        for &function in graph.leading_to(users_of(variable.into())).functions() {
+            let total = totals.entry(function).or_default();
+            *total = total.checked_next_multiple_of(alignment).unwrap_or(u64::MAX).saturating_add(size);
+        }
+    }
+    totals
+}
+
+/// The functions that use a global, by itself or inside a constant.
+fn users_of(global: Value<'_>) -> Vec<Function<'_>> {
+    let (mut pending, mut seen, mut users) = (vec![global], FxHashSet::default(), Vec::new());
+    while let Some(value) = pending.pop() {
+        for user in value.uses().map(|at| at.user).filter(|&user| seen.insert(user)) {
+            match user.as_instruction() {
+                Some(instruction) => users.push(instruction.function()),
+                None => pending.push(user),
+            }
+        }
+    }
+    users
+}
