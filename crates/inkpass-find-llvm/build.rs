@@ -1,4 +1,4 @@
-//! Finds LLVM 22's headers, or stops the build.
+//! Finds LLVM 22's headers and programs, or stops the build.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,20 +11,21 @@ fn ask(llvm_config: &Path, question: &str) -> Option<String> {
 }
 
 /// Looks where llvm-sys looks, and in its order, so that headers and libraries agree.
-fn include_dir(prefix: Option<&Path>) -> Option<String> {
+fn folders(prefix: Option<&Path>) -> Option<(String, String)> {
     let folder = prefix.map(|prefix| prefix.join("bin")).unwrap_or_default();
     ["llvm-config-22", "llvm-config22", "llvm22-config", "llvm-config-22.1", "llvm-config221", "llvm-config"]
         .into_iter()
         .map(|name| folder.join(name))
         .find(|program| ask(program, "--version").is_some_and(|version| version.starts_with("22.")))
-        .and_then(|program| ask(&program, "--includedir"))
-        .filter(|include| Path::new(include).join("llvm/IR/Module.h").exists())
+        .and_then(|program| ask(&program, "--includedir").zip(ask(&program, "--bindir")))
+        .filter(|(include, _)| Path::new(include).join("llvm/IR/Module.h").exists())
 }
 
 fn main() {
     println!("cargo::rerun-if-env-changed={PREFIX_VARIABLE}");
     let prefix = std::env::var_os(PREFIX_VARIABLE).map(PathBuf::from);
-    if let Some(include) = include_dir(prefix.as_deref()) {
+    if let Some((include, programs)) = folders(prefix.as_deref()) {
+        println!("cargo::rustc-env=INKPASS_LLVM_BIN_DIR={programs}");
         return println!("cargo::rustc-env=INKPASS_LLVM_INCLUDE_DIR={include}");
     }
     let place = prefix.map_or("on PATH".to_owned(), |prefix| format!("in `{}` ({PREFIX_VARIABLE})", prefix.display()));

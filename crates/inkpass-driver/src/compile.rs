@@ -6,6 +6,7 @@ use inkpass::codegen::{self, FileType};
 use inkpass::inkwell::context::Context;
 use inkpass::inkwell::module::Module;
 use inkpass::{CallStackLevel, Error, ErrorKind, Observer, OptLevel, Result, RunOptions, Source, ir};
+use inkpass_device::Build;
 use inkpass_gpu::Manifest;
 use tracing::debug;
 
@@ -49,11 +50,13 @@ impl Compilation<'_, '_> {
     fn run(&mut self) -> Result<Vec<Staged>> {
         let (recipe, job) = (self.recipe, self.task.job);
         // Never freed: the process is about to end, and freeing a module takes longer than most passes.
-        let module = Box::leak(Box::new(self.prepare_in_time()?));
+        let (module, libraries) = self.prepare_in_time()?;
+        let module = Box::leak(Box::new(module));
+        let mut build = recipe.device.as_ref().map(|options| Build::new(module, options)).transpose()?;
         if matches!(recipe.product, Product::ExpandedPipeline) {
-            return Ok(Vec::from_iter(self.write(module)?));
+            return Ok(Vec::from_iter(self.write(module, build.as_ref(), &mut None)?));
         }
-        let may_have_changed = self.run_passes(module)?;
+        let may_have_changed = self.run_passes(module, build.as_mut(), libraries)?;
         let mut second_core = None;
         if recipe.run_options.verify_output && may_have_changed {
             self.trail.enter(trail::VERIFYING);
@@ -63,8 +66,12 @@ impl Compilation<'_, '_> {
             return Ok(Vec::new());
         }
         // Taken first, as the back end rewrites kernels.
-        let manifest = job.manifest.as_ref().map(|_| Manifest::of(module, &recipe.targets)).transpose()?;
-        let mut staged = Vec::from_iter(self.write(module)?);
+        let mut manifest = match (&job.manifest, &build) {
+            (None, _) => None,
+            (Some(_), Some(build)) => Some(build.manifest(module)?),
+            (Some(_), None) => Some(Manifest::of(module, &recipe.targets)?),
+        };
+        let mut staged = Vec::from_iter(self.write(module, build.as_ref(), &mut manifest)?);
         if let Some(pending) = second_core {
             pending.finish(module)?;
         }
@@ -77,7 +84,7 @@ impl Compilation<'_, '_> {
     }
 
     /// A cycle of debug scopes keeps LLVM's verifier going for ever, so reading has a limit even with no timeout.
-    fn prepare_in_time(&mut self) -> Result<Module<'static>> {
+    fn prepare_in_time(&mut self) -> Result<(Module<'static>, Vec<Module<'static>>)> {
         let task = self.task;
         if task.time_left.is_some() {
             return self.prepare();
@@ -86,26 +93,29 @@ impl Compilation<'_, '_> {
         os::with_processor_time(READING_SECONDS + (bytes >> 20) * READING_SECONDS_PER_MIB, || self.prepare())
     }
 
-    /// The module as the first pass sees it.
-    fn prepare(&mut self) -> Result<Module<'static>> {
+    /// The module as the first pass sees it, and the libraries if they are for a device's build to link.
+    fn prepare(&mut self) -> Result<(Module<'static>, Vec<Module<'static>>)> {
         let (task, recipe) = (self.task, self.recipe);
         self.trail.enter(trail::READING);
         let mut module = self.load(&task.input)?;
         if !task.libraries.is_empty() {
             self.trail.enter(trail::LINKING);
             let libraries = task.libraries.iter().map(|library| self.load(library)).collect::<Result<Vec<_>>>()?;
+            if recipe.device.is_some() {
+                return Ok((module, libraries));
+            }
             self.reporter.report_all(&inkpass_gpu::link_for(&recipe.pipeline, &mut module, libraries)?);
             if recipe.load_options.verify {
                 inkpass::verify(&module)?;
             }
         }
         let RunOptions { cpu, features, .. } = &recipe.run_options;
-        if !cpu.is_empty() || !features.is_empty() {
+        if recipe.device.is_none() && (!cpu.is_empty() || !features.is_empty()) {
             let triple = ir::Module::view(&module, |module| module.triple());
             codegen::check_cpu(&triple, cpu, Some(self.reporter.console.name_of(Setting::Cpu)))?;
             codegen::set_function_attributes(&mut module, cpu, features);
         }
-        Ok(module)
+        Ok((module, Vec::new()))
     }
 
     fn load(&mut self, source: &Source) -> Result<Module<'static>> {
@@ -115,13 +125,24 @@ impl Compilation<'_, '_> {
     }
 
     /// Returns whether the module may have changed. LLVM's passes are not taken at their word that it has not.
-    fn run_passes(&mut self, module: &mut Module<'static>) -> Result<bool> {
+    fn run_passes(
+        &mut self,
+        module: &mut Module<'static>,
+        build: Option<&mut Build>,
+        libraries: Vec<Module<'static>>,
+    ) -> Result<bool> {
         let pipeline = &self.recipe.pipeline;
         self.trail.enter(trail::RUNNING_PASSES);
         if let Some(page) = &mut self.reporter.page {
             page.start(module);
         }
-        let outcome = self.observed(|options, observers| pipeline.run_with(module, options, observers))?;
+        let outcome = self.observed(|options, observers| {
+            let Some(build) = build else { return pipeline.run_with(module, options, observers) };
+            let mut outcome = build.lower(module, libraries, options, observers)?;
+            outcome.append(pipeline.run_with(module, &build.run_options(options), observers)?);
+            build.check(module, options, observers)?;
+            Ok(outcome)
+        })?;
         if let Some(page) = &mut self.reporter.page {
             page.finish(module);
         }
@@ -155,7 +176,13 @@ impl Compilation<'_, '_> {
         only_writes && self.purpose == Purpose::Compile && self.task.is_alone && self.task.is_large()
     }
 
-    fn write(&mut self, module: &mut Module<'static>) -> Result<Option<Staged>> {
+    /// Generating an image adds to `manifest` what the vendor's tools measured.
+    fn write(
+        &mut self,
+        module: &mut Module<'static>,
+        build: Option<&Build>,
+        manifest: &mut Option<Manifest>,
+    ) -> Result<Option<Staged>> {
         let recipe = self.recipe;
         let output = self.task.job.output.as_deref();
         self.trail.enter(trail::WRITING);
@@ -166,8 +193,17 @@ impl Compilation<'_, '_> {
                 let code = self.generate_code(module, file_type, level)?;
                 output.map(|path| Staged::bytes(path, &code))
             }
+            Product::Image => {
+                let build = build.ok_or_else(|| Error::of_kind(ErrorKind::Usage, "an image needs `Recipe::device`"))?;
+                self.trail.enter(trail::GENERATING_CODE);
+                let image = self.observed(|options, observers| build.emit(module, options, observers))?;
+                self.reporter.report_all(&image.diagnostics);
+                *manifest = Some(image.manifest);
+                output.map(|path| Staged::bytes(path, &image.bytes))
+            }
             Product::ExpandedPipeline => {
-                let text = recipe.pipeline.expand(module, &recipe.run_options)? + "\n";
+                let options = build.map_or(recipe.run_options.clone(), |build| build.run_options(&recipe.run_options));
+                let text = recipe.pipeline.expand(module, &options)? + "\n";
                 output.map(|path| Staged::bytes(path, text.as_bytes()))
             }
         };

@@ -15,6 +15,10 @@ pub struct Recipe {
     pub load_options: LoadOptions,
     /// What the module needs from these is linked in before the pipeline runs.
     pub libraries: Vec<Source>,
+    /// If set, the module is lowered for this GPU and given its builtins before the pipeline, and checked after it.
+    ///
+    /// The pipeline does the optimizing, so end it with `default<On>`. [`Product::Image`] makes the image.
+    pub device: Option<inkpass_device::Options>,
     /// The passes.
     pub pipeline: Pipeline,
     /// How they run. Whether the input is verified is up to `load_options`.
@@ -38,6 +42,7 @@ impl Recipe {
         Self {
             load_options: LoadOptions::default(),
             libraries: Vec::new(),
+            device: None,
             pipeline,
             run_options: RunOptions::default(),
             targets: Targets::built_in(),
@@ -58,6 +63,8 @@ pub enum Product {
     Text,
     /// What the back end makes of the module, at this level. It runs even for a job with no output.
     Code(FileType, OptLevel),
+    /// The image that [`Recipe::device`] describes. It is made even for a job with no output.
+    Image,
     /// The pipeline as it would run on the module, written out in full. No pass runs.
     ExpandedPipeline,
 }

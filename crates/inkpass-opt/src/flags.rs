@@ -15,12 +15,38 @@ use inkpass::{CallStackLevel, ExtensionPoint, Logging};
 #[derive(Debug, Parser)]
 #[command(
     args_override_self = true,
-    after_help = "Example: inkpass-opt -passes='gpu-lower,default<O2>' in.bc -filetype=asm -o out.ptx"
+    after_help = "Examples:\n  inkpass-opt --gpu=sm_80 kernels.bc -o kernels.ptx\n  inkpass-opt -passes='function(sroa),default<O2>' in.bc -o out.bc"
 )]
 pub(crate) struct Flags {
     /// Text or bitcode; `-` or none for standard input; @FILE for a list of inputs and flags
     #[arg(value_name = "INPUT")]
     pub(crate) inputs: Vec<PathBuf>,
+
+    /// Make an image that this GPU loads, as in sm_80, gfx90a or gfx90a:xnack+: lower, link the builtins, run any
+    /// passes, optimize and compile. NVIDIA's is PTX, or a cubin if the output is named so
+    #[arg(long, value_name = "GPU", conflicts_with = "mcpu", help_heading = "GPU images")]
+    pub(crate) gpu: Option<String>,
+    /// Stop before code generation, and write bitcode; with -S, text
+    #[arg(long, conflicts_with = "filetype", help_heading = "GPU images")]
+    pub(crate) emit_llvm: bool,
+    /// Fix a SYCL specialization constant; a structure's numbers have commas between them; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment, requires = "gpu", help_heading = "GPU images")]
+    pub(crate) spec_constant: Vec<(String, String)>,
+    /// The number of dimensions of every launch, for get_work_dim
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=3), help_heading = "GPU images")]
+    pub(crate) work_dim: Option<u32>,
+    /// Where libdevice and ptxas are [default: $CUDA_PATH, or the usual places]
+    #[arg(long, value_name = "DIR", requires = "gpu", help_heading = "GPU images")]
+    pub(crate) cuda_path: Option<PathBuf>,
+    /// Where ROCm's device libraries are [default: $ROCM_PATH, or the usual places]
+    #[arg(long, value_name = "DIR", requires = "gpu", help_heading = "GPU images")]
+    pub(crate) rocm_path: Option<PathBuf>,
+    /// Where libclc is [default: the usual places]
+    #[arg(long, value_name = "DIR", requires = "gpu", help_heading = "GPU images")]
+    pub(crate) libclc_path: Option<PathBuf>,
+    /// Say which libraries and programs are used
+    #[arg(long, short, help_heading = "GPU images")]
+    pub(crate) verbose: bool,
 
     /// The pipeline, as in `gpu-lower,function(sroa),default<O2>`
     #[arg(long, short, value_name = "PIPELINE", help_heading = "Passes")]
@@ -207,6 +233,11 @@ fn extension(text: &str) -> Result<(ExtensionPoint, String), String> {
     let point = POINTS.iter().find(|(known, _)| *known == name);
     let (_, point) = point.ok_or_else(|| format!("the points are {}", POINTS.map(|(name, _)| name).join(", ")))?;
     Ok((*point, pipeline.to_owned()))
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("it is a name, `=` and a value")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 fn call_stack_level(text: &str) -> Result<CallStackLevel, &'static str> {

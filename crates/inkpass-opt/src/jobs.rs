@@ -5,15 +5,17 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use inkpass::{Diagnostic, Result, Source};
-use inkpass_driver::{Job, is_standard_stream};
+use inkpass_driver::{Job, Recipe, is_standard_stream};
 
 use crate::command_line::CommandLine;
+use crate::device;
 use crate::flags::{FileType, Flags};
 use crate::terminal::Terminal;
 use crate::usage::usage;
 
 /// A job for each input.
-pub(crate) fn list(flags: &Flags, terminal: &mut Terminal) -> Result<Vec<Job>> {
+pub(crate) fn list(flags: &Flags, recipe: &Recipe, terminal: &mut Terminal) -> Result<Vec<Job>> {
+    let extension = extension(flags, recipe);
     let mut writes_modules = !flags.disable_output && !flags.print_pipeline_passes;
     let side_files = [&flags.kernel_manifest, &flags.pass_remarks_output, &flags.time_trace_file, &flags.report];
     if flags.inputs.len() > 1 && flags.out_dir.is_none() && (writes_modules || side_files.iter().any(|it| it.is_some()))
@@ -27,13 +29,13 @@ pub(crate) fn list(flags: &Flags, terminal: &mut Terminal) -> Result<Vec<Job>> {
         return Err(usage("`--out-dir` names each output after its input, and standard input has no name")
             .help("give `-o FILE`"));
     }
-    if writes_modules && would_garble_terminal(flags) {
+    if writes_modules && would_garble_terminal(flags, extension) {
         let warning = Diagnostic::warning("binary output is not written to a terminal");
         terminal.report(&warning.help("give `-S`, `-o FILE` or `-f`"));
         writes_modules = false;
     }
     let inputs = if flags.inputs.is_empty() { &["-".into()][..] } else { &flags.inputs };
-    Ok(inputs.iter().map(|input| job(flags, input, writes_modules)).collect())
+    Ok(inputs.iter().map(|input| job(flags, input, extension, writes_modules)).collect())
 }
 
 /// The reports that `line` asks for, even if it has a mistake.
@@ -43,10 +45,10 @@ pub(crate) fn reports(line: &CommandLine) -> Vec<PathBuf> {
     line.inputs.iter().map(|input| side_path(Some(folder), &Job::new(Source::file(input)), report)).collect()
 }
 
-fn job(flags: &Flags, input: &Path, writes_module: bool) -> Job {
+fn job(flags: &Flags, input: &Path, extension: &str, writes_module: bool) -> Job {
     let mut job = Job::new(Source::file(input));
     let module = writes_module.then(|| match &flags.out_dir {
-        Some(folder) => in_folder(folder, &job, OsStr::new(extension(flags))),
+        Some(folder) => in_folder(folder, &job, OsStr::new(extension)),
         None => flags.output.clone().unwrap_or_else(|| "-".into()),
     });
     let side_file =
@@ -61,7 +63,10 @@ fn job(flags: &Flags, input: &Path, writes_module: bool) -> Job {
     job
 }
 
-fn extension(flags: &Flags) -> &'static str {
+fn extension(flags: &Flags, recipe: &Recipe) -> &'static str {
+    if let Some(options) = recipe.device.as_ref().filter(|_| device::makes_image(flags)) {
+        return device::extension(options);
+    }
     match flags.filetype {
         Some(FileType::Asm) => "s",
         Some(FileType::Obj) => "o",
@@ -70,8 +75,8 @@ fn extension(flags: &Flags) -> &'static str {
     }
 }
 
-fn would_garble_terminal(flags: &Flags) -> bool {
-    matches!(extension(flags), "o" | "bc")
+fn would_garble_terminal(flags: &Flags, extension: &str) -> bool {
+    matches!(extension, "o" | "bc" | "cubin" | "hsaco")
         && flags.out_dir.is_none()
         && flags.output.as_deref().is_none_or(is_standard_stream)
         && !flags.force

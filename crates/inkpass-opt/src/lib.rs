@@ -15,6 +15,7 @@
 //! For a tool with a command line of its own, use `inkpass-driver`.
 
 mod command_line;
+mod device;
 mod flags;
 mod jobs;
 mod lists;
@@ -108,14 +109,14 @@ fn prepare(
         targets.add_file(path)?;
     }
     set_up(&mut registry, &mut targets)?;
-    let mut defaults = inkpass_gpu::Defaults::default();
-    defaults.clones = flags.enable_global_offset;
-    inkpass_gpu::register_with(&mut registry, &targets, defaults)?;
+    inkpass_gpu::register_with(&mut registry, &targets, device::lowering(&flags))?;
+    inkpass_device::register(&mut registry)?;
     if flags.print_passes {
         return Ok(Work::Print(registry.describe()));
     }
     let driver = plan::driver(&flags, line, &registry, targets)?;
-    Ok(Work::Run(Box::new(driver), jobs::list(&flags, terminal)?))
+    let jobs = jobs::list(&flags, &driver.recipe, terminal)?;
+    Ok(Work::Run(Box::new(driver), jobs))
 }
 
 fn run(driver: &Driver, jobs: &[Job], terminal: &mut Terminal) -> Result<Status> {

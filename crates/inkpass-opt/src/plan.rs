@@ -10,7 +10,7 @@ use inkpass_gpu::Targets;
 
 use crate::command_line::CommandLine;
 use crate::flags::{FileType, Flags};
-use crate::reproducers;
+use crate::{device, reproducers};
 
 /// LLVM's options that name a file for it to write.
 const LLVM_OUTPUTS: [&str; 5] = [
@@ -26,7 +26,7 @@ pub(crate) fn driver(flags: &Flags, line: &CommandLine, registry: &Registry, tar
     driver.limits.workers = flags.jobs;
     driver.limits.timeout = flags.timeout;
     driver.limits.memory = flags.memory_limit;
-    driver.reproducers = reproducers::of(flags, line);
+    driver.reproducers = reproducers::of(flags, line, &driver.recipe);
     driver.folders.extend(flags.out_dir.clone());
     driver.other_inputs.extend(flags.target_file.iter().chain(&line.lists).cloned());
     let llvm_outputs = LLVM_OUTPUTS.iter().filter_map(|name| line.value(name)).filter(|path| !path.is_empty());
@@ -64,11 +64,13 @@ fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targe
     let picks_remarks = ["pass-remarks", "pass-remarks-missed", "pass-remarks-analysis"];
     run.remarks = flags.report.is_some() && picks_remarks.iter().all(|name| line.value(name).is_none());
     (run.cpu, run.features) = processor(flags);
+    recipe.device = device::options(flags, &recipe.run_options.features, level(flags))?;
     Ok(recipe)
 }
 
 fn pipeline(flags: &Flags, registry: &Registry) -> Result<Pipeline> {
-    let default = flags.level.as_ref().map(|level| format!("default<O{level}>"));
+    let default =
+        flags.level.as_deref().or(flags.gpu.as_ref().and(Some("2"))).map(|level| format!("default<O{level}>"));
     let parts = flags.pass_flag.iter().chain(&flags.passes).chain(&default).filter(|part| !part.is_empty());
     let mut pipeline = registry.pipeline(&parts.cloned().collect::<Vec<_>>().join(","))?;
     for (point, text) in &flags.passes_ep {
@@ -77,17 +79,22 @@ fn pipeline(flags: &Flags, registry: &Registry) -> Result<Pipeline> {
     Ok(pipeline)
 }
 
-fn product(flags: &Flags) -> Product {
-    let level = match flags.level.as_deref() {
+fn level(flags: &Flags) -> OptLevel {
+    match flags.level.as_deref() {
         Some("0") => OptLevel::O0,
         Some("1") => OptLevel::O1,
         Some("3") => OptLevel::O3,
         Some("s") => OptLevel::Os,
         Some("z") => OptLevel::Oz,
         _ => OptLevel::O2,
-    };
+    }
+}
+
+fn product(flags: &Flags) -> Product {
+    let level = level(flags);
     match flags.filetype {
         _ if flags.print_pipeline_passes => Product::ExpandedPipeline,
+        _ if device::makes_image(flags) => Product::Image,
         Some(FileType::Asm) => Product::Code(codegen::FileType::Assembly, level),
         Some(FileType::Obj) => Product::Code(codegen::FileType::Object, level),
         None if flags.text => Product::Text,

@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::io;
 
-use inkpass_driver::Reproducers;
+use inkpass_device::Format;
+use inkpass_driver::{Recipe, Reproducers};
 
 use crate::command_line::{CommandLine, Given};
 use crate::flags::Flags;
@@ -28,7 +29,12 @@ const ABOUT_OUTPUT: [&str; 16] = [
     "info-output-file",
 ];
 /// Flags whose work is done by the time the failing pass starts, or comes after it.
-const AROUND_THE_PASS: [&str; 10] = [
+const AROUND_THE_PASS: [&str; 15] = [
+    "gpu",
+    "spec-constant",
+    "cuda-path",
+    "rocm-path",
+    "libclc-path",
     "passes",
     "pass-flag",
     "passes-ep",
@@ -41,11 +47,21 @@ const AROUND_THE_PASS: [&str; 10] = [
     "opt-bisect-limit",
 ];
 /// Flags whose paths must be absolute, for the command to work from any folder.
-const PATH_FLAGS: [&str; 2] = ["link", "target-file"];
+const PATH_FLAGS: [&str; 5] = ["link", "target-file", "cuda-path", "rocm-path", "libclc-path"];
 
-pub(crate) fn of(flags: &Flags, line: &CommandLine) -> Option<Reproducers> {
+pub(crate) fn of(flags: &Flags, line: &CommandLine, recipe: &Recipe) -> Option<Reproducers> {
     let (folder, options) = (flags.reproducer_dir.as_ref()?, line.options.clone());
-    let mut reproducers = Reproducers::new(folder, move |pass| command(&options, pass));
+    // The command names no output, and so must say in another way how far `--gpu` goes.
+    let last_step = match &recipe.device {
+        Some(_) if flags.text => Some("--emit-llvm"),
+        Some(device) if device.format == Format::Binary && !flags.emit_llvm => Some("--filetype=obj"),
+        _ => None,
+    };
+    let mut reproducers = Reproducers::new(folder, move |pass| {
+        let mut words = command(&options, pass)?;
+        words.extend(last_step.filter(|_| pass.is_none()).map(OsString::from));
+        Ok(words)
+    });
     reproducers.reduce = flags.reduce;
     Some(reproducers)
 }

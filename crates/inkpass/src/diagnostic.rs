@@ -52,6 +52,8 @@ pub enum ErrorKind {
     Timeout,
     /// A worker process ran out of memory.
     OutOfMemory,
+    /// An image would need a function or variable that nothing defines.
+    Unresolved,
 }
 
 /// How much a message says about where it came from.

@@ -32,6 +32,18 @@ impl Outcome {
             .flat_map(|(pass, totals)| totals.iter().map(move |(what, total)| (pass.as_str(), *what, *total)))
     }
 
+    /// Adds what a later run reported, as if the two had been one.
+    pub fn append(&mut self, later: Self) {
+        self.changed |= later.changed;
+        self.diagnostics.extend(later.diagnostics);
+        self.results.extend(later.results);
+        for (pass, totals) in later.counters {
+            for (what, amount) in totals {
+                self.count(&pass, what, amount);
+            }
+        }
+    }
+
     /// The values of type `T` that passes gave to [`PassCx::emit`](crate::PassCx::emit), in order.
     pub fn results<T: Any>(&self) -> impl Iterator<Item = &T> {
         self.results.iter().filter_map(|result| result.downcast_ref())

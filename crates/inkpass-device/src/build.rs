@@ -1,0 +1,272 @@
+//! The steps from a front end's IR to an image, in their order.
+
+use inkpass::inkwell::module::Module;
+use inkpass::inkwell::targets::TargetTriple;
+use inkpass::{
+    Diagnostic, Error, ErrorKind, Observer, Outcome, Pipeline, Registry, Result, RunOptions, Severity, Step, ir,
+};
+use inkpass_gpu::{Manifest, Printf, SpecConstant, Targets};
+
+use crate::gpu::Vendor;
+use crate::image;
+use crate::libraries::{self, Found};
+use crate::machine::{FloatMode, Machine};
+use crate::options::Options;
+use crate::passes::{self, Answers, Check, Reflect, Retarget, SpecConstants};
+use crate::supply::{self, Runner};
+
+/// NVIDIA's address spaces.
+const GLOBAL: u32 = 1;
+const CONSTANT: u32 = 4;
+/// The most work-items that either vendor has in a group.
+const LARGEST_GROUP: u64 = 1024;
+
+/// What a GPU's driver loads.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Image {
+    /// The bytes for `cuModuleLoadData` or `hipModuleLoadData`. For the first, PTX needs a NUL after it.
+    pub bytes: Vec<u8>,
+    /// How to launch its kernels.
+    pub manifest: Manifest,
+    /// The warnings and notes that no observer has heard: from [`compile`], all.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Lowers, links, optimizes and compiles a valid module of SYCL or OpenCL kernels. It is used up.
+///
+/// A fatal error in LLVM's back end ends the process, as it ends llc. `inkpass-driver` contains that.
+pub fn compile(module: &mut Module<'_>, options: &Options) -> Result<Image> {
+    struct Keep(Vec<Diagnostic>);
+    impl Observer for Keep {
+        fn diagnostic(&mut self, diagnostic: &Diagnostic) {
+            self.0.push(diagnostic.clone());
+        }
+    }
+    let mut said = Keep(Vec::new());
+    let mut build = Build::new(module, options)?;
+    let run_options = build.run_options(&RunOptions::default());
+    build.lower(module, [], &run_options, &mut [&mut said])?;
+    Registry::new().build([Step::default_pipeline(options.level)])?.run_with(module, &run_options, &mut [&mut said])?;
+    build.check(module, &run_options, &mut [&mut said])?;
+    let mut image = build.emit(module, &run_options, &mut [&mut said])?;
+    image.diagnostics.splice(0..0, said.0);
+    Ok(image)
+}
+
+/// One module on its way to an image.
+///
+/// Call [`lower`](Self::lower); run your own pipeline, such as `default<O2>`, with [`run_options`](Self::run_options);
+/// call [`check`](Self::check); and then [`emit`](Self::emit) or, to stop at IR, [`manifest`](Self::manifest).
+/// The observers see each pass of these steps, and hear all that is said.
+pub struct Build {
+    options: Options,
+    machine: Machine,
+    registry: Registry,
+    found: Found,
+    printf: Option<Printf>,
+    spec_constants: Vec<SpecConstant>,
+}
+
+/// Runs the pipelines of one step.
+struct Steps<'a, 'o> {
+    options: RunOptions,
+    observers: &'a mut [&'o mut dyn Observer],
+    outcome: Outcome,
+}
+
+impl<'c> Runner<'c> for Steps<'_, '_> {
+    fn run(&mut self, module: &mut Module<'c>, pipeline: &Pipeline) -> Result<()> {
+        self.outcome.append(pipeline.run_with(module, &self.options, self.observers)?);
+        Ok(())
+    }
+
+    fn report(&mut self, diagnostics: Vec<Diagnostic>) {
+        for diagnostic in &diagnostics {
+            for observer in self.observers.iter_mut() {
+                observer.diagnostic(diagnostic);
+            }
+        }
+    }
+}
+
+impl Build {
+    /// Fails if `module` is not for the processor's vendor.
+    pub fn new(module: &Module<'_>, options: &Options) -> Result<Self> {
+        let machine = ir::Module::view(module, |module| Machine::new(module, &options.gpu, &options.features))?;
+        let mut registry = Registry::new();
+        inkpass_gpu::register_with(&mut registry, &Targets::built_in(), options.lowering)?;
+        passes::register_plain(&mut registry)?;
+        let (found, printf, spec_constants) = Default::default();
+        Ok(Self { options: options.clone(), machine, registry, found, printf, spec_constants })
+    }
+
+    /// `base`, with the processor and features that LLVM's passes must optimize this module for.
+    pub fn run_options(&self, base: &RunOptions) -> RunOptions {
+        let mut options = base.clone();
+        (options.cpu, options.features) = (self.machine.gpu.processor().to_owned(), self.machine.features.join(","));
+        options
+    }
+
+    /// A step verifies as it is told to at its start and its end, and not round each of its pipelines.
+    fn steps<'a, 'o>(&self, options: &RunOptions, observers: &'a mut [&'o mut dyn Observer]) -> Steps<'a, 'o> {
+        let mut options = self.run_options(options);
+        (options.verify_input, options.verify_output) = (false, false);
+        Steps { options, observers, outcome: Outcome::default() }
+    }
+
+    /// Links in what is called, from `libraries` first; runs `gpu-lower`; and makes internal what no host can name.
+    pub fn lower<'c>(
+        &mut self,
+        module: &mut Module<'c>,
+        libraries: impl IntoIterator<Item = Module<'c>>,
+        options: &RunOptions,
+        observers: &mut [&mut dyn Observer],
+    ) -> Result<Outcome> {
+        if options.verify_input {
+            inkpass::verify(module)?;
+        }
+        let (vendor, mut steps) = (self.machine.vendor(), self.steps(options, observers));
+        let mut linker = inkpass_gpu::linker(libraries)?;
+        steps.report(linker.link(module)?);
+        module.set_triple(&TargetTriple::create(vendor.triple()));
+        let floats = ir::Module::view(module, FloatMode::of);
+        self.prepare(module, &mut steps)?;
+
+        // Nothing is lowered until all is linked, so that each kernel is cloned once, with all that it reaches in view.
+        if !supply::wanted(module).is_empty() {
+            self.found = libraries::find(&self.options, &self.machine, floats);
+            let taken = self.found.paths.iter().filter(|_| self.options.verbose);
+            steps.report(
+                taken.map(|path| Diagnostic::new(Severity::Note, format!("using `{}`", path.display()))).collect(),
+            );
+            supply::builtins(module, &mut linker, vendor, &self.found.paths, &self.registry, &mut steps)?;
+        }
+        linker.finish(module);
+        self.printf = ir::Module::view(module, Printf::used_by);
+        if vendor == Vendor::Nvidia && ir::Module::view(module, takes_constant_pointer) {
+            // No cast leads from global to constant memory, so all that such a pointer may meet must move with it.
+            inkpass::change_address_space(module, CONSTANT, GLOBAL)?;
+        }
+        let mut lowering = vec![Step::module_pass("gpu-retarget", Retarget(self.machine.clone()))];
+        if vendor == Vendor::Nvidia {
+            let answers = ir::Module::view(module, |module| Answers::new(module, floats));
+            lowering.extend([Step::module_pass("gpu-reflect", Reflect(answers)), Step::named("nvvm-reflect")]);
+        }
+        lowering.extend(["gpu-lower", "gpu-internalize", "globaldce"].map(Step::named));
+        steps.run(module, &self.registry.build(lowering)?)?;
+        if options.verify_output {
+            inkpass::verify_result(module)?;
+        }
+        Ok(steps.outcome)
+    }
+
+    /// What must happen to the user's own code, and to no builtin.
+    fn prepare(&mut self, module: &mut Module<'_>, steps: &mut Steps<'_, '_>) -> Result<()> {
+        let constants = Step::module_pass("gpu-spec-constants", SpecConstants(self.options.spec_constants.clone()));
+        let mut first = vec![Step::named("gpu-kernels"), constants, Step::named("gpu-math"), Step::named("gpu-printf")];
+        if self.machine.vendor() == Vendor::Amd && ir::Module::view(module, passes::calls_printf) {
+            first.push(Step::named("amdgpu-printf-runtime-binding"));
+        }
+        steps.run(module, &self.registry.build(first)?)?;
+        self.spec_constants = steps.outcome.results::<SpecConstant>().cloned().collect();
+        Ok(())
+    }
+
+    /// Fails if anything is still undefined that the driver does not supply, or a kernel is too large to launch.
+    pub fn check(
+        &self,
+        module: &mut Module<'_>,
+        options: &RunOptions,
+        observers: &mut [&mut dyn Observer],
+    ) -> Result<()> {
+        let check = Step::module_pass("gpu-check", Check { lacking: self.found.lacking.clone() });
+        self.steps(options, observers).run(module, &self.registry.build([Step::named("globaldce"), check])?)?;
+        self.check_limits(&self.manifest(module)?)
+    }
+
+    fn check_limits(&self, manifest: &Manifest) -> Result<()> {
+        /// More needs dynamic shared memory.
+        const STATIC_SHARED_LIMIT: u64 = 48 << 10;
+        let Some(limit) = self.machine.parameter_limit() else { return Ok(()) };
+        for kernel in manifest.kernels.iter().flat_map(|kernel| [kernel].into_iter().chain(kernel.twin.as_deref())) {
+            let refuse = |problem: String, help: &str| {
+                let mut error =
+                    Error::of_kind(ErrorKind::Target, format!("kernel `{}` {problem}", kernel.name)).help(help);
+                error.diagnostic_mut().function = Some(kernel.name.clone());
+                Err(error)
+            };
+            let mut bytes = 0_u64;
+            for parameter in &kernel.parameters {
+                bytes = bytes
+                    .checked_next_multiple_of(parameter.alignment)
+                    .unwrap_or(u64::MAX)
+                    .saturating_add(parameter.size);
+            }
+            if bytes > limit {
+                let help = "pass large data through a pointer; from sm_70 on, the feature `+ptx81` allows 32764 bytes";
+                return refuse(format!("has {bytes} bytes of parameters, and NVIDIA allows {limit}"), help);
+            }
+            if let Some(bytes) = kernel.static_shared_memory.filter(|&bytes| bytes > STATIC_SHARED_LIMIT) {
+                let problem =
+                    format!("has {bytes} bytes of static shared memory, and NVIDIA allows {STATIC_SHARED_LIMIT}");
+                return refuse(problem, "pass the buffer as a `local` argument");
+            }
+        }
+        Ok(())
+    }
+
+    /// How to launch the module's kernels, as far as its IR says.
+    pub fn manifest(&self, module: &Module<'_>) -> Result<Manifest> {
+        let mut manifest = Manifest::of(module, &Targets::built_in())?;
+        manifest.processor = Some(self.machine.gpu.to_string());
+        manifest.sub_group_size = Some(self.machine.lanes);
+        manifest.printf = manifest.printf.or(self.printf);
+        manifest.spec_constants = self.spec_constants.clone();
+        manifest.for_each_kernel_mut(|kernel| {
+            kernel.max_group_size.get_or_insert(LARGEST_GROUP);
+            kernel.static_shared_memory.get_or_insert(0);
+        });
+        Ok(manifest)
+    }
+
+    /// Generates the image of a module that has passed [`check`](Self::check). The module is used up.
+    pub fn emit(
+        &self,
+        module: &mut Module<'_>,
+        options: &RunOptions,
+        observers: &mut [&mut dyn Observer],
+    ) -> Result<Image> {
+        if options.verify_input {
+            inkpass::verify(module)?;
+        }
+        if self.machine.vendor() == Vendor::Nvidia {
+            self.steps(options, observers).run(module, &self.registry.pipeline("gpu-order-atomics")?)?;
+        }
+        // Taken first, as the back end rewrites kernels.
+        let mut manifest = self.manifest(module)?;
+        let (bytes, diagnostics) = image::generate(module, &self.machine, &self.options, &mut manifest)?;
+        Ok(Image { bytes, manifest, diagnostics })
+    }
+}
+
+/// CUDA cannot pass a kernel a pointer into its constant memory.
+fn takes_constant_pointer(module: ir::Module<'_>) -> bool {
+    let mut pending = Vec::new();
+    for kernel in module.definitions().filter(|&it| passes::is_kernel(it)) {
+        for (index, parameter) in kernel.parameters().enumerate() {
+            pending.push(parameter.ty());
+            pending.extend(kernel.attributes().get(ir::Slot::Parameter(index), "byval").and_then(|it| it.as_type()));
+        }
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    while let Some(ty) = pending.pop() {
+        if ty.address_space() == Some(CONSTANT) {
+            return true;
+        }
+        if seen.insert(ty) {
+            pending.extend(ty.members().into_iter().chain(ty.element()));
+        }
+    }
+    false
+}

@@ -1,0 +1,38 @@
+//! From the IR that a SYCL or OpenCL compiler gives to an image that an NVIDIA or AMD GPU loads.
+//!
+//! ```
+//! use inkpass_device::Options;
+//!
+//! let context = inkpass::inkwell::context::Context::create();
+//! let text = r#"
+//!     target triple = "nvptx64-nvidia-cuda"
+//!     declare i64 @_Z13get_global_idj(i32)
+//!     define spir_kernel void @count(ptr addrspace(1) %out) {
+//!       %id = call i64 @_Z13get_global_idj(i32 0)
+//!       store i64 %id, ptr addrspace(1) %out
+//!       ret void
+//!     }"#;
+//! let mut module = inkpass::Source::bytes("count.ll", text).load(&context)?;
+//! let image = inkpass_device::compile(&mut module, &Options::new("sm_80".parse()?))?;
+//! assert!(String::from_utf8_lossy(&image.bytes).contains(".entry count_with_offset"));
+//! assert_eq!(image.manifest.kernels[0].name, "count");
+//! # Ok::<(), inkpass::Error>(())
+//! ```
+//!
+//! [`compile`] does it all. A [`Build`] takes the same steps one at a time, with libraries, passes and observers of
+//! your own. [`register`] makes the passes that those steps are made of available to any pipeline.
+
+mod build;
+mod builtins;
+mod gpu;
+mod image;
+mod libraries;
+mod machine;
+mod options;
+mod passes;
+mod supply;
+
+pub use build::{Build, Image, compile};
+pub use gpu::{Gpu, Vendor};
+pub use options::{Format, Options};
+pub use passes::register;

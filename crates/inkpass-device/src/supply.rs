@@ -1,0 +1,104 @@
+//! Brings in what a module calls: from the user's libraries, then our builtins, then the vendor's libraries.
+
+use std::sync::Arc;
+
+use inkpass::inkwell::module::Module;
+use inkpass::{Diagnostic, Error, ErrorKind, Library, Linker, ModuleCx, Pipeline, Result, Source, Step, ir};
+use rustc_hash::FxHashSet;
+use tracing::debug;
+
+use crate::builtins::{self, DefineBuiltins, Overloads};
+use crate::gpu::Vendor;
+
+const NVIDIA_ROUTINES: [(&str, &[u8]); 2] = [
+    ("inkpass's routines", include_bytes!(concat!(env!("OUT_DIR"), "/nvptx.bc"))),
+    ("inkpass's images", include_bytes!(concat!(env!("OUT_DIR"), "/nvptx-images.bc"))),
+];
+const AMD_ROUTINES: [(&str, &[u8]); 1] =
+    [("inkpass's routines", include_bytes!(concat!(env!("OUT_DIR"), "/amdgpu.bc")))];
+
+/// The passes that lower calls where they stand, as they need the calls' own arguments.
+const AT_CALL_SITES: [&str; 2] = ["gpu-atomics", "gpu-printf"];
+
+/// Does what a step needs done, and keeps what it says.
+pub(crate) trait Runner<'c> {
+    fn run(&mut self, module: &mut Module<'c>, pipeline: &Pipeline) -> Result<()>;
+    fn report(&mut self, diagnostics: Vec<Diagnostic>);
+}
+
+/// The functions that the module calls and does not define, other than those that lowering takes care of.
+pub(crate) fn wanted(module: &Module<'_>) -> FxHashSet<Vec<u8>> {
+    ir::Module::view(module, |module| {
+        let used = module.functions().filter(|it| it.is_declaration() && it.is_used() && !it.is_intrinsic());
+        used.map(|it| it.name_bytes()).filter(|name| !inkpass_gpu::is_work_item_builtin(name)).collect()
+    })
+}
+
+/// Adds our routines and the vendor's `libraries` to `linker`, and defines all that they and our builtins can.
+pub(crate) fn builtins<'c>(
+    module: &mut Module<'c>,
+    linker: &mut Linker<'c>,
+    vendor: Vendor,
+    libraries: &[std::path::PathBuf],
+    registry: &inkpass::Registry,
+    runner: &mut impl Runner<'c>,
+) -> Result<()> {
+    let from_user: FxHashSet<_> = linker.definitions().map(|(symbol, _)| symbol.to_vec()).collect();
+    let routines: &[_] = if vendor == Vendor::Nvidia { &NVIDIA_ROUTINES } else { &AMD_ROUTINES };
+    // Only a function that is ready for any mode can be inlined into a caller that flushes denormals.
+    let library = |source| Library::builtins(&source, module.get_context(), &[("denormal-fp-math", "dynamic,dynamic")]);
+    for &(name, bitcode) in routines {
+        linker.add(library(Source::bytes(name, bitcode))?)?;
+    }
+    for path in libraries {
+        let is_ours =
+            move |symbol: &[u8]| inkpass_gpu::is_work_item_builtin(symbol) || builtins::is_ours(symbol, vendor);
+        linker.add(library(Source::file(path))?.without(is_ours))?;
+    }
+    let overloads = Arc::new(Overloads::new(linker.definitions().map(|(symbol, _)| symbol)));
+    let from_builtins: Arc<FxHashSet<_>> = Arc::new(
+        linker.definitions().filter(|(symbol, _)| !from_user.contains(*symbol)).map(|it| it.0.to_vec()).collect(),
+    );
+
+    let names = from_builtins.clone();
+    let keep_apart = Step::module_pass("gpu-own-names", move |m: &mut ModuleCx<'_>| rename_namesakes(m, &names));
+    runner.run(module, &registry.build([keep_apart])?)?;
+    let define = Step::module_pass("gpu-builtins", DefineBuiltins { vendor, overloads });
+    let round = registry.build(AT_CALL_SITES.map(Step::named).into_iter().chain([define]))?;
+    // What comes in may call more of our builtins, and those more of the libraries.
+    let mut asked = FxHashSet::default();
+    while wanted(module).into_iter().filter(|name| asked.insert(name.clone())).count() > 0 {
+        debug!(asked = asked.len(), "supplying builtins");
+        runner.run(module, &round)?;
+        asked.extend(wanted(module));
+        runner.report(linker.link(module)?);
+    }
+    ir::Module::view(module, |module| check_call_types(module, &from_builtins))
+}
+
+/// C++ may have a `clamp(float, float, float)` of its own, which is not the one that builtins mean.
+fn rename_namesakes(m: &mut ModuleCx<'_>, builtins: &FxHashSet<Vec<u8>>) -> Result<()> {
+    let module = m.module();
+    if module.named_metadata("opencl.ocl.version").is_some() {
+        return Ok(());
+    }
+    for function in module.definitions().filter(|&it| !crate::passes::is_kernel(it)) {
+        let name = function.name_bytes();
+        if name.starts_with(b"_Z") && builtins.contains(&name) {
+            m.edit().rename(function, module.free_name([&name[..], b".own"].concat()))?;
+        }
+    }
+    Ok(())
+}
+
+/// LLVM takes a call of another type than its callee's as valid, and compiles it to nonsense.
+fn check_call_types(module: ir::Module<'_>, builtins: &FxHashSet<Vec<u8>>) -> Result<()> {
+    for function in module.definitions().filter(|it| builtins.contains(&it.name_bytes())) {
+        if let Some(call) = function.call_sites().find(|call| call.signature() != function.signature()) {
+            let (name, called, defined) = (ir::demangle(&function.name()), call.signature(), function.signature());
+            let message = format!("the builtin `{name}` is called as `{called}`, but its type is `{defined}`");
+            return Err(Error::of_kind(ErrorKind::Input, message).at(call));
+        }
+    }
+    Ok(())
+}
