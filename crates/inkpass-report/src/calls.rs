@@ -1,20 +1,20 @@
 //! What the kernels call. It is kept as a graph, which the page unfolds into trees on demand, so that neither
 //! recursion nor shared callees make it grow.
 
-use inkpass::ir::{Function, Module};
-use inkpass_gpu::Targets;
+use inkpass::analysis::CallGraph;
+use inkpass::ir::Module;
+use inkpass_gpu::{Targets, original_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::bounds::{self, Spent, shortened};
-use crate::clones::original_name;
 use crate::json::to_json;
 
 // The most that these take on the page, besides a function's name.
 const FUNCTION_BYTES: usize = 128;
 const CALL_BYTES: usize = 6;
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Node {
     name: String,
@@ -36,65 +36,44 @@ pub(crate) struct CallTrees {
     functions_left_out: usize,
 }
 
-/// Numbers functions in the order that they are met.
-struct Reached<'ir> {
-    functions: Vec<Function<'ir>>,
-    numbers: FxHashMap<Function<'ir>, usize>,
-}
-
-impl<'ir> Reached<'ir> {
-    fn number(&mut self, function: Function<'ir>) -> usize {
-        *self.numbers.entry(function).or_insert_with(|| {
-            self.functions.push(function);
-            self.functions.len() - 1
-        })
-    }
-}
-
 impl CallTrees {
     pub(crate) fn of(module: Module<'_>, targets: &Targets, stage: String) -> Self {
         let target = targets.find(&module.triple());
-        let original_of = |function: Function<'_>| module.function(original_name(&function.name())?);
-        let is_kernel = |function: &Function<'_>| target.is_some_and(|target| target.is_kernel(*function));
-        let mut reached = Reached { functions: Vec::new(), numbers: FxHashMap::default() };
-        for kernel in module.definitions().filter(is_kernel) {
-            reached.number(kernel);
-        }
-        let kernels = reached.functions.len();
+        let kernels: Vec<_> = module.definitions().filter(|&it| target.is_some_and(|gpu| gpu.is_kernel(it))).collect();
+        let graph = CallGraph::of(module);
+        let reached = graph.reached_from(kernels.iter().copied());
+        let reached: Vec<_> = reached.functions().iter().copied().filter(|it| !it.is_intrinsic()).collect();
+        let numbers: FxHashMap<_, _> = reached.iter().copied().zip(0..).collect();
+        let indirect_callers: FxHashSet<_> = graph.indirect_calls().iter().map(|call| call.function()).collect();
 
-        let (mut nodes, mut spent, mut is_full) = (Vec::new(), Spent::default(), false);
-        let mut next = 0;
-        while let Some(&function) = reached.functions.get(next) {
-            next += 1;
-            let mut seen = FxHashSet::default();
-            let callees = function.calls().filter_map(|call| call.callee());
-            let callees: Vec<_> =
-                callees.filter(|&it| !it.is_intrinsic() && seen.insert(it)).map(|it| reached.number(it)).collect();
-            // The walk goes on when the page is full, to count what is left out.
-            if is_full {
-                continue;
-            }
+        let (mut nodes, mut spent) = (Vec::new(), Spent::default());
+        for &function in &reached {
+            let mut callees: Vec<_> =
+                graph.callees(function).iter().filter_map(|it| numbers.get(it).copied()).collect();
+            callees.sort_unstable();
             let name = shortened(&function.name());
             let bytes = FUNCTION_BYTES + to_json(&name).len() + CALL_BYTES * callees.len().min(bounds::CALLEES);
-            is_full = !spent.take(bytes, bounds::CALL_TREES);
-            nodes.extend((!is_full).then(|| Node {
+            if !spent.take(bytes, bounds::CALL_TREES) {
+                break;
+            }
+            nodes.push(Node {
                 name,
                 size: function.instructions().len(),
-                calls_indirectly: function.calls().any(|call| call.is_indirect()),
+                original: original_of(module, function).and_then(|it| numbers.get(&it).copied()),
                 callees,
-                ..Node::default()
-            }));
+                callees_left_out: 0,
+                calls_indirectly: indirect_callers.contains(&function),
+            });
         }
 
         let kept = nodes.len();
-        for (node, &function) in nodes.iter_mut().zip(&reached.functions) {
+        for node in &mut nodes {
             let all = node.callees.len();
             node.callees.retain(|&callee| callee < kept);
             node.callees.truncate(bounds::CALLEES);
             node.callees_left_out = all - node.callees.len();
-            node.original =
-                original_of(function).and_then(|it| reached.numbers.get(&it).copied()).filter(|&it| it < kept);
+            node.original = node.original.filter(|&original| original < kept);
         }
-        Self { stage, functions: nodes, kernels: kernels.min(kept), functions_left_out: reached.functions.len() - kept }
+        Self { stage, functions: nodes, kernels: kernels.len().min(kept), functions_left_out: reached.len() - kept }
     }
 }

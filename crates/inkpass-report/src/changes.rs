@@ -6,10 +6,10 @@
 
 use inkpass::ir::{Function, Module};
 use inkpass::{Level, PassEvent};
+use inkpass_gpu::original_of;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::bounds::{self, Spent};
-use crate::clones::original_name;
 use crate::diff::{Diff, Kind};
 use crate::listing;
 use crate::timeline::{PassId, Timeline, identity};
@@ -32,6 +32,8 @@ struct Known {
     handle: u64,
     size: usize,
     text: String,
+    /// For a clone, its original's name.
+    original: Option<String>,
     unprinted: Unprinted,
 }
 
@@ -164,6 +166,10 @@ impl Changes {
         }
     }
 
+    fn original(&self, name: &str) -> Option<&Known> {
+        self.functions.get(self.functions.get(name)?.original.as_ref()?)
+    }
+
     fn measure(&mut self, name: &str, function: Function<'_>, timeline: &mut Timeline) {
         let known = self.functions.entry(name.to_owned()).or_default();
         known.handle = identity(function);
@@ -175,11 +181,14 @@ impl Changes {
         let (mut has_new_clones, mut has_others, mut present) = (false, false, FxHashSet::default());
         for function in module.definitions() {
             let name = self.name(function);
-            if !self.functions.contains_key(&name) {
-                has_others = true;
-                has_new_clones |= original_name(&name).is_some_and(|original| self.functions.contains_key(original));
-            }
+            let is_new = !self.functions.contains_key(&name);
             self.measure(&name, function, timeline);
+            if is_new {
+                has_others = true;
+                let original = original_of(module, function).map(|original| self.name(original));
+                has_new_clones |= original.as_ref().is_some_and(|original| self.functions.contains_key(original));
+                self.functions.entry(name.clone()).or_default().original = original;
+            }
             present.insert(name);
         }
         for (_, known) in self.functions.iter_mut().filter(|(name, known)| known.size > 0 && !present.contains(*name)) {
@@ -203,7 +212,7 @@ impl Changes {
         gone.sort_unstable();
         // A clone is compared with its original as this pass left it, so the originals go first.
         let (clones, others): (Vec<_>, Vec<_>) =
-            names.iter().zip(listing::definitions(&printed)).partition(|(name, _)| original_name(name).is_some());
+            names.iter().zip(listing::definitions(&printed)).partition(|(name, _)| self.original(name).is_some());
         for (name, text) in others.into_iter().chain(clones) {
             self.compare(name, text, timeline);
         }
@@ -228,7 +237,7 @@ impl Changes {
             _ => (timeline.current_on_module(), self.is_behind || unprinted != Unprinted::Nobody),
         };
         if let Some(pass) = timeline.get(author).filter(|_| old != new) {
-            let original = original_name(name).and_then(|original| self.functions.get(original));
+            let original = self.original(name);
             let (kind, base) = match original.filter(|original| !original.text.is_empty()) {
                 _ if new.is_empty() => (Kind::Removed, &old),
                 _ if !old.is_empty() => (Kind::Changed, &old),

@@ -20,7 +20,6 @@
 mod bounds;
 mod calls;
 mod changes;
-mod clones;
 mod diff;
 mod json;
 mod listing;

@@ -1,0 +1,15 @@
+; RUN: inkpass-opt -passes=gpu-lower %s -disable-output --report %t.html
+; RUN: %browse %t.html 'rows(".call")' | FileCheck %s --implicit-check-not='copy copy_with_offset'
+
+; CHECK:      {{^[^a-z]*}}copy{{ *$}}
+; CHECK-NEXT: {{^[^a-z]*}}copy_with_offset{{ *$}}
+
+target triple = "nvptx64-nvidia-cuda"
+
+define ptx_kernel void @copy(ptr %to) {
+  ret void
+}
+
+define ptx_kernel void @copy_with_offset(ptr %to, i64 %offset) {
+  ret void
+}
