@@ -1,24 +1,40 @@
 //! Compiles the C++ shim against the headers of the LLVM that llvm-sys links.
 
-const SOURCES: &[&str] =
-    &["analyses", "cloning", "constants", "copy_body", "editing", "linking", "modules", "passes", "targets", "views"];
+use std::{env, fs, io};
 
-fn main() {
+/// Turns the enums of `src/enums.rs` into C++.
+macro_rules! shared_enums {
+    ($($(#[$about:meta])* $visibility:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident,)* })*) => {
+        pub const IN_CPP: &str =
+            concat!($("enum class ", stringify!($name), " : int { ", $(stringify!($variant), ", ",)* "}; ",)*);
+    };
+}
+
+#[path = "src/enums.rs"]
+mod enums;
+
+fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shim");
+    let mut sources = fs::read_dir("shim")?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    sources.retain(|path| path.extension().is_some_and(|extension| extension == "cpp"));
+    sources.sort();
+
     let mut build = cc::Build::new();
     build
         .cpp(true)
         .std("c++17")
         .flag("-isystem")
         .flag(inkpass_find_llvm::INCLUDE_DIR)
-        .flags(["-fno-exceptions", "-fno-rtti", "-fvisibility-inlines-hidden"])
+        .flags(["-fno-exceptions", "-fno-rtti", "-fvisibility-inlines-hidden", "-Werror=switch"])
         .define("NDEBUG", None)
+        .define("INKPASS_ENUMS", enums::IN_CPP)
         // The linker may pick our copy of an inline function for LLVM's own use, so it is always optimized.
         .opt_level(2)
         .debug(false)
-        .files(SOURCES.iter().map(|name| format!("shim/{name}.cpp")));
-    if std::env::var_os("CARGO_FEATURE_ALL_TARGETS").is_some() {
+        .files(sources);
+    if env::var_os("CARGO_FEATURE_ALL_TARGETS").is_some() {
         build.define("INKPASS_ALL_TARGETS", None);
     }
     build.compile("inkpass_shim");
+    Ok(())
 }

@@ -153,6 +153,7 @@ impl Compilation<'_, '_> {
     /// Gives `run` the options and observers that every pipeline in a worker runs with.
     fn observed<T>(&mut self, run: impl FnOnce(&RunOptions, &mut [&mut dyn Observer]) -> T) -> T {
         let mut options = self.recipe.run_options.clone();
+        options.verify_edits &= options.verify_output;
         // The worker verifies by itself, to say when it does and to use a second core.
         (options.verify_input, options.verify_output) = (false, false);
         // The parent needs the names of the passes, and the console trims what it prints.

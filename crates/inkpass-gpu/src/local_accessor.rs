@@ -4,7 +4,7 @@
 //! dynamic shared memory and no way to point into it, so the host passes byte offsets instead.
 
 use inkpass::edit::{Builder, CloneRequest, Editor, ParameterChange, Variable};
-use inkpass::ir::{Function, Linkage, Metadata, Module, Slot, Value};
+use inkpass::ir::{Function, Global, Linkage, Metadata, Module, Slot, Value};
 use inkpass::{Error, ModuleCx, ModulePass, Result};
 
 use crate::target::{Target, Targets};
@@ -29,11 +29,13 @@ impl ModulePass for LocalAccessors {
             check(module, kernel)?;
         }
         move_callers_to_copies(m.edit(), &kernels)?;
+        let mut conversions = Vec::new();
         for kernel in kernels.into_iter().filter(|kernel| !kernel.is_declaration()) {
-            m.count("parameters turned into offsets", local_parameters(kernel, target).len());
-            convert(m.edit(), kernel, target)?;
+            let conversion = Conversion::prepare(m.edit(), kernel, target)?;
+            m.count("parameters turned into offsets", conversion.parameters.len());
+            conversions.push(conversion);
         }
-        Ok(())
+        convert(m.edit(), &conversions)
     }
 
     fn is_required(&self) -> bool {
@@ -96,34 +98,63 @@ fn move_callers_to_copies<'ir>(editor: &mut Editor<'ir>, kernels: &[Function<'ir
     Ok(())
 }
 
-fn convert<'ir>(editor: &mut Editor<'ir>, kernel: Function<'ir>, target: &dyn Target) -> Result<()> {
-    let module = editor.module();
-    let (byte, word) = (module.int_type(8), module.int_type(32));
-    let alignment_of =
-        |index| kernel.attributes().get(Slot::Parameter(index), "align").and_then(|it| it.as_int()).unwrap_or(1);
-    let parameters: Vec<_> =
-        local_parameters(kernel, target).into_iter().map(|index| (index, alignment_of(index))).collect();
-    let mut variable = Variable::declared(byte.array(0)?);
-    variable.address_space = target.address_spaces().shared;
-    let alignment = parameters.iter().map(|&(_, alignment)| alignment).fold(LEAST_ALIGNMENT, u64::max);
-    variable.alignment =
-        Some(u32::try_from(alignment).map_err(|_| Error::new("a local parameter is aligned to 4 GiB").at(kernel))?);
-    let block = editor.add_variable(block_name(kernel), &variable)?;
+/// A kernel whose parameters are about to become offsets.
+struct Conversion<'ir> {
+    kernel: Function<'ir>,
+    /// The index and alignment of each local parameter.
+    parameters: Vec<(usize, u64)>,
+    /// The shared memory that the offsets lead into.
+    block: Global<'ir>,
+}
 
-    let address = |at: &mut Builder<'_, 'ir>, offset: Value<'ir>| at.gep_in_bounds(byte, block.into(), &[offset]);
-    let changes: Vec<_> = parameters.iter().map(|&(index, _)| ParameterChange::Retype(index, word, &address)).collect();
-    let kernel = editor.change_signature(kernel, &changes)?;
-    // What the kernel did through those parameters, it now does to a global.
-    if let Some(memory) = kernel.attributes().memory() {
-        editor.add_attribute(
-            kernel.attributes(),
-            Slot::Function,
-            module.memory_attribute(memory.allow_other(memory.arguments()))?,
-        )?;
+impl<'ir> Conversion<'ir> {
+    fn prepare(editor: &mut Editor<'ir>, kernel: Function<'ir>, target: &dyn Target) -> Result<Self> {
+        let alignment_of =
+            |index| kernel.attributes().get(Slot::Parameter(index), "align").and_then(|it| it.as_int()).unwrap_or(1);
+        let parameters: Vec<_> =
+            local_parameters(kernel, target).into_iter().map(|index| (index, alignment_of(index))).collect();
+        let mut variable = Variable::declared(editor.module().int_type(8).array(0)?);
+        variable.address_space = target.address_spaces().shared;
+        let alignment = parameters.iter().map(|&(_, alignment)| alignment).fold(LEAST_ALIGNMENT, u64::max);
+        variable.alignment =
+            Some(u32::try_from(alignment).map_err(|_| Error::new("a local parameter is aligned to 4 GiB").at(kernel))?);
+        Ok(Self { kernel, parameters, block: editor.add_variable(block_name(kernel), &variable)? })
     }
-    for (index, alignment) in parameters {
-        let fields = [kernel.into(), word.int(index as i64)?, word.int(alignment as i64)?];
-        editor.add_named_metadata(RECORD, module.node(fields.map(Metadata::Value))?)?;
+
+    /// Annotates `converted`, which has taken the kernel's place.
+    fn record(&self, editor: &mut Editor<'ir>, converted: Function<'ir>) -> Result<()> {
+        let (module, attributes) = (editor.module(), converted.attributes());
+        // What the kernel did through those parameters, it now does to a global.
+        if let Some(memory) = attributes.memory() {
+            let widened = module.memory_attribute(memory.allow_other(memory.arguments()))?;
+            editor.add_attribute(attributes, Slot::Function, widened)?;
+        }
+        let word = module.int_type(32);
+        for &(index, alignment) in &self.parameters {
+            let fields = [converted.into(), word.int(index as i64)?, word.int(alignment as i64)?];
+            editor.add_named_metadata(RECORD, module.node(fields.map(Metadata::Value))?)?;
+        }
+        Ok(())
+    }
+}
+
+/// Changes all the signatures at once, as `llvm.used` may list every kernel.
+fn convert<'ir>(editor: &mut Editor<'ir>, conversions: &[Conversion<'ir>]) -> Result<()> {
+    let (byte, word) = (editor.module().int_type(8), editor.module().int_type(32));
+    let address_in = |block: Global<'ir>| {
+        move |at: &mut Builder<'_, 'ir>, offset: Value<'ir>| at.gep_in_bounds(byte, block.into(), &[offset])
+    };
+    let addresses: Vec<_> = conversions.iter().map(|conversion| address_in(conversion.block)).collect();
+    let mut changes: Vec<Vec<_>> = Vec::new();
+    for (conversion, address) in conversions.iter().zip(&addresses) {
+        changes.push(
+            conversion.parameters.iter().map(|&(index, _)| ParameterChange::Retype(index, word, address)).collect(),
+        );
+    }
+    let requests: Vec<_> =
+        conversions.iter().zip(&changes).map(|(it, changes)| (it.kernel, changes.as_slice())).collect();
+    for (conversion, converted) in conversions.iter().zip(editor.change_signatures(&requests)?) {
+        conversion.record(editor, converted)?;
     }
     Ok(())
 }

@@ -30,7 +30,7 @@ void ink_forget_function(Manager *AM, Function *F) { AM->clear(*F, F->getName())
 
 DominatorTree *ink_dominators(Manager *AM, Function *F) { return &AM->getResult<DominatorTreeAnalysis>(*F); }
 bool ink_block_dominates(DominatorTree *T, BasicBlock *A, BasicBlock *B) { return T->dominates(A, B); }
-bool ink_value_dominates(DominatorTree *T, Value *V, Instruction *At) { return T->dominates(V, At); }
+bool ink_value_dominates(DominatorTree *T, Value *V, Instruction *At) { return !isa<Instruction>(V) || T->dominates(V, At); }
 bool ink_is_reachable(DominatorTree *T, BasicBlock *B) { return T->isReachableFromEntry(B); }
 BasicBlock *ink_immediate_dominator(DominatorTree *T, BasicBlock *B) { return parentIn(*T, B); }
 

@@ -1,8 +1,19 @@
 // Making a function like another, and the subprogram accessors that src/cloning/debug_info.rs needs.
 #include "shim.h"
 
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/InstIterator.h"
+
+// What is left of a parameter's attributes once it has the type `T`.
+static AttributeSet fitted(AttributeSet Attrs, Type *T) {
+  AttributeMask Unfit = AttributeFuncs::typeIncompatible(T, Attrs);
+  Unfit.addAttribute(Attribute::Returned);
+  // LLVM's list of what only fits a pointer lacks these.
+  if (!T->isPtrOrPtrVectorTy())
+    Unfit.addAttribute(Attribute::WriteOnly).addAttribute(Attribute::NoFree);
+  return Attrs.removeAttributes(T->getContext(), Unfit);
+}
 
 extern "C" {
 
@@ -14,8 +25,11 @@ Function *ink_create_like(Function *Old, FunctionType *T, Str Name, const int *S
   New->copyAttributesFrom(Old);
   AttributeList Attrs = Old->getAttributes();
   SmallVector<AttributeSet, 8> Params;
-  for (int Source : ArrayRef(Sources, T->getNumParams()))
-    Params.push_back(Source < 0 ? AttributeSet() : Attrs.getParamAttrs(Source));
+  for (auto [Source, ParamType] : zip(ArrayRef(Sources, T->getNumParams()), T->params())) {
+    AttributeSet Taken = Source < 0 ? AttributeSet() : Attrs.getParamAttrs(Source);
+    bool IsRetyped = Source >= 0 && Old->getFunctionType()->getParamType(Source) != ParamType;
+    Params.push_back(IsRetyped ? fitted(Taken, ParamType) : Taken);
+  }
   New->setAttributes(AttributeList::get(Old->getContext(), Attrs.getFnAttrs(), Attrs.getRetAttrs(), Params));
   return New;
 }

@@ -8,8 +8,44 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
+// Knows the tuples that lead to nothing but uniqued tuples, strings and constants. Every copy shares those as they
+// are, which LLVM's mapper would walk them to find out, for each function again.
+class PlainTuples {
+  DenseMap<const MDTuple *, bool> Known;
+
+  bool isPlain(const Metadata *MD) const {
+    auto *Tuple = dyn_cast_or_null<MDTuple>(MD);
+    return Tuple ? Known.lookup(Tuple) : !isa_and_nonnull<MDNode>(MD);
+  }
+
+public:
+  bool contains(const MDNode *Node) {
+    auto *Root = dyn_cast<MDTuple>(Node);
+    if (!Root || !Root->isUniqued())
+      return false;
+    // A tuple counts as not plain until all its operands are known, which also settles cycles.
+    SmallVector<std::pair<const MDTuple *, unsigned>, 8> Path;
+    if (Known.try_emplace(Root, false).second)
+      Path.emplace_back(Root, 0);
+    while (!Path.empty()) {
+      const MDTuple *Tuple = Path.back().first;
+      if (unsigned Next = Path.back().second++; Next < Tuple->getNumOperands()) {
+        auto *Inner = dyn_cast_or_null<MDTuple>(Tuple->getOperand(Next).get());
+        if (Inner && Inner->isUniqued() && Known.try_emplace(Inner, false).second)
+          Path.emplace_back(Inner, 0);
+      } else {
+        bool IsPlain = all_of(Tuple->operands(), [&](const Metadata *Operand) { return isPlain(Operand); });
+        Known[Tuple] = IsPlain;
+        Path.pop_back();
+      }
+    }
+    return Known.lookup(Root);
+  }
+};
+
 namespace {
 class BodyCopier {
+  PlainTuples &Plain;
   LLVMContext &Context;
   DISubprogram *Own;
   // Most functions are small, and should not pay for an allocation of each of these.
@@ -32,7 +68,7 @@ class BodyCopier {
       return Old;
     MDNode *&New = Nodes[Old];
     if (!New)
-      New = Mapper.mapMDNode(*Old);
+      New = Plain.contains(Old) ? Old : Mapper.mapMDNode(*Old);
     return cast<Node>(New);
   }
 
@@ -92,7 +128,7 @@ class BodyCopier {
   }
 
 public:
-  explicit BodyCopier(Function &Old) : Context(Old.getContext()), Own(Old.getSubprogram()) {}
+  BodyCopier(Function &Old, PlainTuples &Plain) : Plain(Plain), Context(Old.getContext()), Own(Old.getSubprogram()) {}
 
   void copy(Function &New, Function &Old) {
     SmallVector<std::pair<unsigned, MDNode *>, 8> Attachments;
@@ -119,5 +155,11 @@ public:
 };
 } // namespace
 
+extern "C" {
+
+PlainTuples *ink_plain_tuples_new() { return new PlainTuples; }
+void ink_plain_tuples_free(PlainTuples *Plain) { delete Plain; }
+
 // Copies the body and metadata of `Old`, whose parameters are the first of `New`'s. No `blockaddress` names its blocks.
-extern "C" void ink_clone_into(Function *New, Function *Old) { BodyCopier(*Old).copy(*New, *Old); }
+void ink_clone_into(Function *New, Function *Old, PlainTuples *Plain) { BodyCopier(*Old, *Plain).copy(*New, *Old); }
+}

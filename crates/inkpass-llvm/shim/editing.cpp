@@ -2,7 +2,6 @@
 #include "shim.h"
 
 #include "llvm-c/Core.h"
-#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
@@ -54,7 +53,7 @@ void ink_graveyard_free(Graveyard *G) {
 void ink_bury_instruction(Graveyard *G, Instruction *I) {
   if (I->isUsedByMetadata()) {
     salvageDebugInfo(*I);
-    I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+    ink_replace_uses(I, PoisonValue::get(I->getType()));
   }
   I->removeFromParent();
   G->detach(*I);
@@ -65,7 +64,7 @@ void ink_bury_instruction(Graveyard *G, Instruction *I) {
 void ink_bury_block(Graveyard *G, BasicBlock *B) {
   for (Instruction &I : *B) {
     if (!I.getType()->isVoidTy())
-      I.replaceAllUsesWith(PoisonValue::get(I.getType()));
+      ink_replace_uses(&I, PoisonValue::get(I.getType()));
     I.dropDbgRecords();
     G->detach(I);
   }
@@ -110,7 +109,15 @@ void ink_set_fast_math(Instruction *I, LLVMFastMathFlags Flags) {
 AllocaInst *ink_build_alloca(IRBuilder<> *Builder, Type *T, unsigned Space) { return Builder->CreateAlloca(T, Space); }
 CallBase *ink_version_call(CallBase *Call, Value *Callee) { return &versionCallSite(*Call, Callee, nullptr); }
 BasicBlock *ink_split_block(Instruction *At, Str Name) { return At->getParent()->splitBasicBlock(At, StringRef(Name)); }
-void ink_remove_incoming(PHINode *Phi, BasicBlock *From) { Phi->removeIncomingValue(From, false); }
+
+// Drops from the phis of `To` every entry for one of `From`.
+void ink_remove_incoming(BasicBlock *To, BasicBlock *const *From, size_t Count) {
+  SmallPtrSet<BasicBlock *, 4> Gone(From, From + Count);
+  for (PHINode &Phi : To->phis())
+    for (unsigned Index = 0; Index < Phi.getNumIncomingValues(); ++Index)
+      while (Index < Phi.getNumIncomingValues() && Gone.contains(Phi.getIncomingBlock(Index)))
+        Phi.removeIncomingValue(Index, false);
+}
 
 // A copy of `Old` before it, with another callee and arguments. `Sources[i]` is the old
 // argument whose attributes argument i takes, or -1.
@@ -147,8 +154,27 @@ CallBase *ink_with_bundles_of(CallBase *Call, CallBase *Source) {
   return New;
 }
 
-void ink_drop_incompatible_attributes(Argument *A) {
-  A->removeAttrs(AttributeFuncs::typeIncompatible(A->getType(), A->getAttributes()));
+struct ParameterAttribute {
+  size_t Index;
+  LLVMAttributeRef Added;
+};
+
+// Adds them all to a function or call at once: LLVM copies the whole list at each change, and keeps every copy.
+void ink_add_parameter_attributes(Value *Holder, const ParameterAttribute *All, size_t Count) {
+  auto AddTo = [&](auto *To) {
+    LLVMContext &C = To->getContext();
+    AttributeList Attrs = To->getAttributes();
+    SmallVector<AttributeSet, 8> Params;
+    for (unsigned Index = 0; Index < To->arg_size(); ++Index)
+      Params.push_back(Attrs.getParamAttrs(Index));
+    for (auto [Index, Added] : ArrayRef(All, Count))
+      Params[Index] = AttributeSet::get(C, AttrBuilder(C, Params[Index]).addAttribute(unwrap(Added)));
+    To->setAttributes(AttributeList::get(C, Attrs.getFnAttrs(), Attrs.getRetAttrs(), Params));
+  };
+  if (auto *F = dyn_cast<Function>(Holder))
+    AddTo(F);
+  else
+    AddTo(cast<CallBase>(Holder));
 }
 
 void ink_set_attachment(Value *V, unsigned Kind, MDNode *Node) {

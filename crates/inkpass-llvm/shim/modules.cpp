@@ -1,21 +1,20 @@
-// Reading, verifying and writing modules, and their context's diagnostics.
+// Verifying and writing modules, and their context's diagnostics.
 #include "shim.h"
 
-#include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/IRReader/IRReader.h"
 #include "llvm/Remarks/RemarkStreamer.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TimeProfiler.h"
 
+static_assert(int(ink::Severity::Error) == DS_Error && int(ink::Severity::Warning) == DS_Warning);
+static_assert(int(ink::Severity::Remark) == DS_Remark && int(ink::Severity::Note) == DS_Note);
+
 struct Message {
-  int Severity; // as llvm::DiagnosticSeverity
+  ink::Severity Severity;
   Str Text, Pass, Function, File;
   unsigned Line, Column;
 };
@@ -33,7 +32,7 @@ struct Forwarder final : DiagnosticHandler {
   bool isAnyRemarkEnabled() const override { return AllRemarks || DiagnosticHandler::isAnyRemarkEnabled(); }
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
-    Message Out{Info.getSeverity(), {}, {}, {}, {}, 0, 0};
+    Message Out{ink::Severity(Info.getSeverity()), {}, {}, {}, {}, 0, 0};
     std::string Text;
     const DiagnosticInfoWithLocationBase *Located = nullptr;
     if (auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info)) {
@@ -86,7 +85,7 @@ void ink_pop_handler(LLVMContext *C) {
   C->setDiagnosticHandler(std::move(static_cast<Forwarder &>(*Ours).Previous));
 }
 
-void ink_diagnose(LLVMContext *C, int Severity, Str Text) {
+void ink_diagnose(LLVMContext *C, ink::Severity Severity, Str Text) {
   C->diagnose(DiagnosticInfoGeneric(StringRef(Text), DiagnosticSeverity(Severity)));
 }
 
@@ -94,15 +93,13 @@ bool ink_remarks_enabled(LLVMContext *C, Str Pass) {
   return C->getLLVMRemarkStreamer() || C->getDiagHandlerPtr()->isAnyRemarkEnabled(Pass);
 }
 
-// `Kind` is 0 for something done, 1 for something missed, 2 for an analysis.
-void ink_remark(int Kind, const char *Pass, Str Name, Instruction *At, Str Text) {
+void ink_remark(ink::RemarkKind Kind, const char *Pass, Str Name, Instruction *At, Str Text) {
   auto Emit = [&](auto Remark) { At->getContext().diagnose(Remark << StringRef(Text)); };
-  if (Kind == 0)
-    Emit(OptimizationRemark(Pass, Name, At));
-  else if (Kind == 1)
-    Emit(OptimizationRemarkMissed(Pass, Name, At));
-  else
-    Emit(OptimizationRemarkAnalysis(Pass, Name, At));
+  switch (Kind) {
+  case ink::RemarkKind::Passed: return Emit(OptimizationRemark(Pass, Name, At));
+  case ink::RemarkKind::Missed: return Emit(OptimizationRemarkMissed(Pass, Name, At));
+  case ink::RemarkKind::Analysis: return Emit(OptimizationRemarkAnalysis(Pass, Name, At));
+  }
 }
 
 void ink_remark_file_close(RemarkFile *File) {
@@ -130,74 +127,31 @@ void ink_time_trace_finish(Sink To) {
   To.Write(To.State, str(Json));
 }
 
-// 0 for text or something unknown, 1 for bitcode, 2 for SPIR-V, 3 for a fat binary, 4 for an archive, 5 for machine code.
-int ink_identify(Str Bytes) {
-  switch (identify_magic(StringRef(Bytes))) {
-  case file_magic::bitcode:
-    return 1;
-  case file_magic::spirv_object:
-    return 2;
-  case file_magic::cuda_fatbinary:
-  case file_magic::offload_binary:
-  case file_magic::offload_bundle:
-  case file_magic::offload_bundle_compressed:
-  case file_magic::macho_universal_binary:
-    return 3;
-  case file_magic::archive:
-    return 4;
-  case file_magic::unknown:
-    return 0;
-  default:
-    return 5;
-  }
-}
-
-void ink_bitcode_producer(Str Bytes, Sink To) {
-  if (auto Producer = expectedToOptional(getBitcodeProducerString({Bytes, ""})))
-    SinkStream(To) << *Producer;
-}
-
-struct ParseFailure {
-  Sink Text, SourceLine;
-  int Line, Column;
-};
-
-// Text must have a NUL after its end. An empty `TripleName` or `Layout` keeps the module's.
-Module *ink_parse(LLVMContext *C, Str Bytes, Str Name, Str TripleName, Str Layout, ParseFailure *Failure) {
-  // Left on, the reader strips broken debug information with a warning, or aborts.
-  [[maybe_unused]] static bool KeepDebugInfo = [] {
-    static_cast<cl::opt<bool> *>(cl::getRegisteredOptions().lookup("disable-auto-upgrade-debug-info"))->setValue(true);
-    return true;
-  }();
-  C->enableDebugTypeODRUniquing();
-  auto ChooseLayout = [&](StringRef Stated, StringRef StatedLayout) -> std::optional<std::string> {
-    if (Layout.Size)
-      return StringRef(Layout).str();
-    Triple T(TripleName.Size ? Triple::normalize(TripleName) : Stated.str());
-    if (!StatedLayout.empty() || T.getArch() == Triple::UnknownArch)
-      return std::nullopt;
-    return T.computeDataLayout();
-  };
-  SMDiagnostic Problem;
-  std::unique_ptr<Module> M = parseIR({Bytes, Name}, Problem, *C, ParserCallbacks(ChooseLayout));
-  if (!M) {
-    SinkStream(Failure->Text) << Problem.getMessage();
-    SinkStream(Failure->SourceLine) << Problem.getLineContents();
-    Failure->Line = Problem.getLineNo();
-    Failure->Column = Problem.getColumnNo();
-  } else if (TripleName.Size) {
-    M->setTargetTriple(Triple(Triple::normalize(TripleName)));
-  }
-  return M.release();
-}
-
-// Checks `F`, or all of `M` if it is null. 0 if valid, 1 if broken, 2 if only the debug information is.
-int ink_verify(Module *M, Function *F, Sink To) {
+// Checks `F`, or all of `M` if it is null.
+ink::Verdict ink_verify(Module *M, Function *F, Sink To) {
   SinkStream OS(To);
   if (F)
-    return verifyFunction(*F, &OS);
+    return verifyFunction(*F, &OS) ? ink::Verdict::Broken : ink::Verdict::Valid;
   bool BrokenDebugInfo = false;
-  return verifyModule(*M, &OS, &BrokenDebugInfo) ? 1 : BrokenDebugInfo ? 2 : 0;
+  if (verifyModule(*M, &OS, &BrokenDebugInfo))
+    return ink::Verdict::Broken;
+  return BrokenDebugInfo ? ink::Verdict::BrokenDebugInfo : ink::Verdict::Valid;
+}
+
+// `verifyFunction`, less the lists of the compile unit. They grow with the module, and would be walked for each function.
+bool ink_function_is_valid(Function *F) {
+  auto *Subprogram = dyn_cast_or_null<DISubprogram>(F->getMetadata(LLVMContext::MD_dbg));
+  auto *Unit = Subprogram ? dyn_cast_or_null<DICompileUnit>(Subprogram->getRawUnit()) : nullptr;
+  SmallVector<std::pair<unsigned, MDTuple *>, 5> Lists;
+  for (unsigned Index = 0; Unit && Index < Unit->getNumOperands(); ++Index)
+    if (auto *List = dyn_cast_or_null<MDTuple>(Unit->getOperand(Index).get()))
+      Lists.emplace_back(Index, List);
+  for (auto [Index, List] : Lists)
+    Unit->replaceOperandWith(Index, nullptr);
+  bool IsBroken = verifyFunction(*F);
+  for (auto [Index, List] : Lists)
+    Unit->replaceOperandWith(Index, List);
+  return !IsBroken;
 }
 
 void ink_write_text(Module *M, Sink To) {

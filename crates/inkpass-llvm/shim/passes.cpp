@@ -1,48 +1,36 @@
 // Rust passes inside LLVM's pass managers.
-#include "shim.h"
+#include "passes.h"
+#include "private_members.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LazyCallGraph.h"
-#include "llvm/IR/StructuralHash.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Debugify.h"
 
-enum Level : int { ModuleLevel, CgsccLevel, FunctionLevel, LoopLevel };
-enum Changed : int { Nothing, Instructions, Everything };
+using ink::Changed;
+using ink::Level;
 
-// What a pass runs on. `Functions` is empty for a module.
-struct Unit {
-  Level Kind;
-  Module *M;
-  Function *const *Functions;
-  size_t Count;
-};
-
-struct Hooks {
-  void *Host;
-  bool (*Parse)(void *, PassBuilder *, Level, void *Manager, Str Element);
-  Changed (*Run)(void *, size_t Id, Module *, Function *, FunctionAnalysisManager *);
-  bool (*Halted)(void *);
-  void (*Before)(void *, Str Class, const Unit *);
-  bool (*After)(void *, const Unit *, bool Changed); // returns what Halted would
-  void (*Unsettled)(void *, unsigned Rounds);
-};
+EXPOSE(OuterManager, ModuleAnalysisManagerFunctionProxy::Result::OuterAM);
 
 namespace {
-template <class IR> using Concept = detail::PassConcept<IR, AnalysisManager<IR>>;
-
-// `addPass` would name every Rust pass after its C++ type; this reaches the list behind it.
-template <class IR> struct OpenManager : PassManager<IR> {
-  static void add(void *To, Concept<IR> *Pass) { (static_cast<PassManager<IR> *>(To)->*&OpenManager::Passes).emplace_back(Pass); }
-};
+template <class IR> void addTo(void *Manager, Concept<IR> *Pass) {
+  OpenManager<PassManager<IR>>::passesOf(*static_cast<PassManager<IR> *>(Manager)).emplace_back(Pass);
+}
 
 // What LLVM knows about who touches which global survives even `none()`, unless it is named.
 PreservedAnalyses withoutGlobals(PreservedAnalyses Kept) {
   Kept.abandon<GlobalsAA>();
   return Kept;
+}
+
+// LLVM would drop that only when the last function is done, and the passes in between would go by it.
+void forgetGlobalsNow(Function &F, FunctionAnalysisManager &AM) {
+  auto *Modules = const_cast<ModuleAnalysisManager *>(AM.getResult<ModuleAnalysisManagerFunctionProxy>(F).*member(OuterManager()));
+  if (Modules->getCachedResult<GlobalsAA>(*F.getParent()))
+    Modules->invalidate(*F.getParent(), withoutGlobals(PreservedAnalyses::all()));
 }
 
 template <class IR> struct RustPass final : Concept<IR> {
@@ -55,14 +43,15 @@ template <class IR> struct RustPass final : Concept<IR> {
   PreservedAnalyses run(IR &Target, AnalysisManager<IR> &AM) override {
     if constexpr (std::is_same_v<IR, Module>) {
       auto &Inner = AM.template getResult<FunctionAnalysisManagerModuleProxy>(Target).getManager();
-      return H.Run(H.Host, Id, &Target, nullptr, &Inner) == Nothing ? PreservedAnalyses::all() : withoutGlobals(PreservedAnalyses::none());
+      return H.Run(H.Host, Id, &Target, nullptr, &Inner) == Changed::Nothing ? PreservedAnalyses::all() : withoutGlobals(PreservedAnalyses::none());
     } else {
       Changed What = H.Run(H.Host, Id, Target.getParent(), &Target, &AM);
-      if (What == Nothing)
+      if (What == Changed::Nothing)
         return PreservedAnalyses::all();
       if (auto *Assumptions = AM.template getCachedResult<AssumptionAnalysis>(Target))
         Assumptions->clear();
-      return withoutGlobals(What == Instructions ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::none());
+      forgetGlobalsNow(Target, AM);
+      return withoutGlobals(What == Changed::Instructions ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::none());
     }
   }
   void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override { OS << Text; }
@@ -70,39 +59,11 @@ template <class IR> struct RustPass final : Concept<IR> {
   bool isRequired() const override { return Required; }
 };
 
-template <class IR> struct Fixpoint final : Concept<IR> {
-  Hooks H;
-  unsigned Rounds;
-  PassManager<IR> Body;
-  Fixpoint(Hooks H, unsigned Rounds) : H(H), Rounds(Rounds) {}
-
-  PreservedAnalyses run(IR &Target, AnalysisManager<IR> &AM) override {
-    PreservedAnalyses Kept = PreservedAnalyses::all();
-    stable_hash Hash = StructuralHash(Target, true);
-    for (unsigned Round = 0; Round < Rounds; ++Round) {
-      Kept.intersect(Body.run(Target, AM));
-      stable_hash Before = std::exchange(Hash, StructuralHash(Target, true));
-      if (Before == Hash || H.Halted(H.Host))
-        return Kept;
-    }
-    H.Unsettled(H.Host, Rounds);
-    return Kept;
-  }
-  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)> Names) override {
-    OS << "fixpoint<max=" << Rounds << ">(";
-    Body.printPipeline(OS, Names);
-    OS << ')';
-  }
-  // LLVM's instrumentation knows a group by this suffix.
-  StringRef name() const override { return "FixpointPassAdaptor"; }
-  bool isRequired() const override { return true; }
-};
-
 template <class IR> bool addFixpoint(Hooks H, PassBuilder *PB, void *To, unsigned Rounds, Str Body, Sink Errors) {
   auto Group = std::make_unique<Fixpoint<IR>>(H, Rounds);
   if (!succeeded(PB->parsePassPipeline(Group->Body, Body), Errors))
     return false;
-  OpenManager<IR>::add(To, Group.release());
+  addTo<IR>(To, Group.release());
   return true;
 }
 
@@ -130,16 +91,16 @@ template <class Visitor> void withUnit(const Any &IR, Visitor Visit) {
     Visit(Unit{Kind, F->getParent(), &F, 1});
   };
   if (auto *F = any_cast<const Function *>(&IR))
-    return One(FunctionLevel, *F);
+    return One(Level::Function, *F);
   if (auto *M = any_cast<const Module *>(&IR))
-    return Visit(Unit{ModuleLevel, const_cast<Module *>(*M), nullptr, 0});
+    return Visit(Unit{Level::Module, const_cast<Module *>(*M), nullptr, 0});
   if (auto *L = any_cast<const Loop *>(&IR))
-    return One(LoopLevel, (*L)->getHeader()->getParent());
+    return One(Level::Loop, (*L)->getHeader()->getParent());
   SmallVector<Function *, 4> Members;
   if (auto *Component = any_cast<const LazyCallGraph::SCC *>(&IR))
     for (LazyCallGraph::Node &Node : **Component)
       Members.push_back(&Node.getFunction());
-  Visit(Unit{CgsccLevel, Members.empty() ? nullptr : Members[0]->getParent(), Members.data(), Members.size()});
+  Visit(Unit{Level::Cgscc, Members.empty() ? nullptr : Members[0]->getParent(), Members.data(), Members.size()});
 }
 
 // Members are destroyed last to first, and each refers to those above it.
@@ -159,13 +120,12 @@ struct Session {
 
 extern "C" {
 
-// `Logging` is 0 for none, then 1, 2 and 3 for opt's normal, quiet and verbose `-debug-pass-manager`.
-Session *ink_session_new(LLVMContext *C, TargetMachine *TM, int Logging, bool DebugifyEach) {
+Session *ink_session_new(LLVMContext *C, TargetMachine *TM, ink::Logging Logging, bool DebugifyEach) {
   auto *S = new Session;
   PrintPassOptions Print;
-  Print.SkipAnalyses = Logging == 2;
-  Print.Verbose = Logging == 3;
-  S->Standard.emplace(*C, Logging != 0, false, Print);
+  Print.SkipAnalyses = Logging == ink::Logging::Quiet;
+  Print.Verbose = Logging == ink::Logging::Verbose;
+  S->Standard.emplace(*C, Logging != ink::Logging::Off, false, Print);
   S->Standard->registerCallbacks(S->Callbacks, &S->Modules);
   if (DebugifyEach) {
     S->Debugify.setDIStatsMap(S->DebugifyStats);
@@ -198,24 +158,32 @@ void ink_session_print(Session *S, Sink To) {
   });
 }
 
-// False if the builder has no instrumentation to hook into.
-bool ink_install_hooks(PassBuilder *PB, Hooks H) {
+// False if the builder has no instrumentation to hook into. `Root` is the outermost manager, or null if it is not ours.
+bool ink_install_hooks(PassBuilder *PB, Hooks H, ModulePassManager *Root) {
   PassInstrumentationCallbacks *Callbacks = PB->getPassInstrumentationCallbacks();
   if (!Callbacks)
     return false;
-  hookParser<ModulePassManager>(PB, H, ModuleLevel);
-  hookParser<CGSCCPassManager>(PB, H, CgsccLevel);
-  hookParser<FunctionPassManager>(PB, H, FunctionLevel);
+  hookParser<ModulePassManager>(PB, H, Level::Module);
+  hookParser<CGSCCPassManager>(PB, H, Level::Cgscc);
+  hookParser<FunctionPassManager>(PB, H, Level::Function);
   // A bare manager is no part of the nesting that users wrote.
   auto IsShown = [](StringRef Class) { return !Class.starts_with("PassManager<"); };
-  auto After = [=, Skipping = std::make_shared<bool>()](const Unit *On, bool Changed) {
+  auto HaltIf = [=, IsHalted = std::make_shared<bool>()](bool Wanted) {
+    if (!Wanted || std::exchange(*IsHalted, true))
+      return;
     // LLVM allocates for each callback of each pass, so this one waits until it is needed.
-    if (H.After(H.Host, On, Changed) && !std::exchange(*Skipping, true))
-      Callbacks->registerShouldRunOptionalPassCallback([](StringRef, Any) { return false; });
+    Callbacks->registerShouldRunOptionalPassCallback([](StringRef, Any) { return false; });
+    if (Root)
+      haltPasses(*Root, *Callbacks);
   };
+  auto After = [=](const Unit *On, bool HasChanged) { HaltIf(H.After(H.Host, On, HasChanged)); };
   Callbacks->registerBeforeNonSkippedPassCallback([=](StringRef Class, Any IR) {
     if (IsShown(Class))
-      withUnit(IR, [&](Unit On) { H.Before(H.Host, str(Class), &On); });
+      withUnit(IR, [&](Unit On) { HaltIf(H.Before(H.Host, str(Class), &On)); });
+  });
+  Callbacks->registerBeforeSkippedPassCallback([=](StringRef Class, Any IR) {
+    if (auto *F = any_cast<const Function *>(&IR))
+      H.Skipped(H.Host, str(Class), const_cast<Function *>(*F));
   });
   Callbacks->registerAfterPassCallback([=](StringRef Class, Any IR, const PreservedAnalyses &Kept) {
     if (IsShown(Class))
@@ -231,47 +199,48 @@ bool ink_install_hooks(PassBuilder *PB, Hooks H) {
 // `Name` and `Text` must outlive the builder's instrumentation and `To`.
 void ink_add_pass(PassBuilder *PB, Hooks H, Level Kind, void *To, size_t Id, Str Name, Str Text, bool Required) {
   PB->getPassInstrumentationCallbacks()->addClassToPassName(Name, Name);
-  if (Kind == ModuleLevel)
-    OpenManager<Module>::add(To, new RustPass<Module>(H, Id, Name, Text, Required));
+  if (Kind == Level::Module)
+    addTo<Module>(To, new RustPass<Module>(H, Id, Name, Text, Required));
   else
-    OpenManager<Function>::add(To, new RustPass<Function>(H, Id, Name, Text, Required));
+    addTo<Function>(To, new RustPass<Function>(H, Id, Name, Text, Required));
 }
 
 bool ink_add_fixpoint(PassBuilder *PB, Hooks H, Level Kind, void *To, unsigned Rounds, Str Body, Sink Errors) {
-  return (Kind == ModuleLevel ? addFixpoint<Module> : addFixpoint<Function>)(H, PB, To, Rounds, Body, Errors);
+  return (Kind == Level::Module ? addFixpoint<Module> : addFixpoint<Function>)(H, PB, To, Rounds, Body, Errors);
 }
 
 bool ink_add_pipeline(PassBuilder *PB, Level Kind, void *To, Str Text, Sink Errors) {
   auto Parse = [&](auto *Manager) { return succeeded(PB->parsePassPipeline(*Manager, Text), Errors); };
   switch (Kind) {
-  case ModuleLevel:
+  case Level::Module:
     return Parse(static_cast<ModulePassManager *>(To));
-  case CgsccLevel:
+  case Level::Cgscc:
     return Parse(static_cast<CGSCCPassManager *>(To));
-  case FunctionLevel:
+  case Level::Function:
     return Parse(static_cast<FunctionPassManager *>(To));
-  default:
+  case Level::Loop:
     return Parse(static_cast<LoopPassManager *>(To));
   }
+  return false;
 }
 
-// `Point` counts as src/bridge/mod.rs's `ExtensionPoint` does. The caller has checked that `Text` parses.
-void ink_extend(PassBuilder *PB, int Point, Str Text) {
+// The caller has checked that `Text` parses.
+void ink_extend(PassBuilder *PB, ink::ExtensionPoint Point, Str Text) {
   auto Add = [PB, Pipeline = StringRef(Text).str()](auto &To, auto...) { consumeError(PB->parsePassPipeline(To, Pipeline)); };
   switch (Point) {
-  case 0: return PB->registerPipelineStartEPCallback(Add);
-  case 1: return PB->registerPipelineEarlySimplificationEPCallback(Add);
-  case 2: return PB->registerOptimizerEarlyEPCallback(Add);
-  case 3: return PB->registerOptimizerLastEPCallback(Add);
-  case 4: return PB->registerFullLinkTimeOptimizationEarlyEPCallback(Add);
-  case 5: return PB->registerFullLinkTimeOptimizationLastEPCallback(Add);
-  case 6: return PB->registerCGSCCOptimizerLateEPCallback(Add);
-  case 7: return PB->registerPeepholeEPCallback(Add);
-  case 8: return PB->registerScalarOptimizerLateEPCallback(Add);
-  case 9: return PB->registerVectorizerStartEPCallback(Add);
-  case 10: return PB->registerVectorizerEndEPCallback(Add);
-  case 11: return PB->registerLateLoopOptimizationsEPCallback(Add);
-  case 12: return PB->registerLoopOptimizerEndEPCallback(Add);
+  case ink::ExtensionPoint::PipelineStart: return PB->registerPipelineStartEPCallback(Add);
+  case ink::ExtensionPoint::PipelineEarlySimplification: return PB->registerPipelineEarlySimplificationEPCallback(Add);
+  case ink::ExtensionPoint::OptimizerEarly: return PB->registerOptimizerEarlyEPCallback(Add);
+  case ink::ExtensionPoint::OptimizerLast: return PB->registerOptimizerLastEPCallback(Add);
+  case ink::ExtensionPoint::FullLinkTimeOptimizationEarly: return PB->registerFullLinkTimeOptimizationEarlyEPCallback(Add);
+  case ink::ExtensionPoint::FullLinkTimeOptimizationLast: return PB->registerFullLinkTimeOptimizationLastEPCallback(Add);
+  case ink::ExtensionPoint::CgsccOptimizerLate: return PB->registerCGSCCOptimizerLateEPCallback(Add);
+  case ink::ExtensionPoint::Peephole: return PB->registerPeepholeEPCallback(Add);
+  case ink::ExtensionPoint::ScalarOptimizerLate: return PB->registerScalarOptimizerLateEPCallback(Add);
+  case ink::ExtensionPoint::VectorizerStart: return PB->registerVectorizerStartEPCallback(Add);
+  case ink::ExtensionPoint::VectorizerEnd: return PB->registerVectorizerEndEPCallback(Add);
+  case ink::ExtensionPoint::LateLoopOptimizations: return PB->registerLateLoopOptimizationsEPCallback(Add);
+  case ink::ExtensionPoint::LoopOptimizerEnd: return PB->registerLoopOptimizerEndEPCallback(Add);
   }
 }
 

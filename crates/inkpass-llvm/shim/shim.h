@@ -8,6 +8,11 @@
 
 using namespace llvm;
 
+// The enums of src/enums.rs, from the build script.
+namespace ink {
+INKPASS_ENUMS
+}
+
 struct Str {
   const char *Data;
   size_t Size;
@@ -46,3 +51,5 @@ inline bool succeeded(Error Result, Sink To) {
 
 extern "C" void ink_register_codegen_flags();
 extern "C" void ink_initialize_target(Str TripleName);
+extern "C" void ink_replace_uses(Value *Old, Value *New);
+extern "C" uint64_t ink_structural_hash(Module *M, Function *F);

@@ -2,15 +2,21 @@
 #include "shim.h"
 
 #include "llvm-c/Core.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Intrinsics.h"
-#include "llvm/IR/StructuralHash.h"
 #include "llvm/Support/ModRef.h"
 
-// src/attribute.rs reads and writes `memory(...)` in this encoding.
+// src/ir/attribute.rs reads and writes `memory(...)` in this encoding.
 static_assert(unsigned(IRMemLocation::ArgMem) == 0 && unsigned(IRMemLocation::Other) == 3);
 static_assert(unsigned(ModRefInfo::Ref) == 1 && unsigned(ModRefInfo::Mod) == 2);
+
+static bool matchOverloads(Intrinsic::ID Id, FunctionType *T, SmallVectorImpl<Type *> &Overloads) {
+  // LLVM has no spelling for these in an intrinsic's name.
+  auto HasNoSuffix = [](Type *Overload) { return Overload->isTokenTy() || Overload->isLabelTy(); };
+  return Intrinsic::getIntrinsicSignature(Id, T, Overloads) && none_of(Overloads, HasNoSuffix);
+}
 
 extern "C" {
 
@@ -20,6 +26,37 @@ unsigned ink_operand_number(Use *U) { return U->getOperandNo(); }
 bool ink_has_side_effects(Instruction *I) { return I->mayHaveSideEffects(); }
 bool ink_block_address_taken(BasicBlock *B) { return B->hasAddressTaken(); }
 bool ink_is_interposable(GlobalValue *G) { return G->isInterposable(); }
+
+bool ink_block_is_pad(BasicBlock *B) { return B->isEHPad(); }
+
+Value *ink_incoming_value(PHINode *Phi, BasicBlock *From) {
+  int Index = Phi->getBasicBlockIndex(From);
+  return Index < 0 ? nullptr : Phi->getIncomingValue(Index);
+}
+
+// The `musttail` or `deoptimize` call that only the block's `ret` may follow.
+CallInst *ink_final_call(BasicBlock *B) {
+  CallInst *MustTail = B->getTerminatingMustTailCall();
+  return MustTail ? MustTail : B->getTerminatingDeoptimizeCall();
+}
+
+// Whether `V` is an instruction or global of `M`, or a constant that one of those holds.
+bool ink_is_part_of(Value *V, Module *M) {
+  SmallSetVector<Value *, 8> Holders;
+  Holders.insert(V);
+  for (size_t Next = 0; Next < Holders.size(); ++Next) {
+    Value *Holder = Holders[Next];
+    if (auto *I = dyn_cast<Instruction>(Holder))
+      Holder = I->getParent() ? I->getFunction() : nullptr;
+    if (!Holder)
+      continue;
+    if (!isa<GlobalValue>(Holder))
+      Holders.insert(Holder->user_begin(), Holder->user_end());
+    else if (cast<GlobalValue>(Holder)->getParent() == M)
+      return true;
+  }
+  return false;
+}
 
 Instruction *ink_first_insertion_point(BasicBlock *B) {
   auto It = B->getFirstInsertionPt();
@@ -31,15 +68,17 @@ void ink_print_operand(Value *V, Sink To) {
   V->printAsOperand(OS, true);
 }
 
-uint64_t ink_structural_hash(Module *M, Function *F) {
-  return F ? StructuralHash(*F, true) : StructuralHash(*M, true);
+ink::AttributeClass ink_attribute_class(unsigned Kind) {
+  auto K = Attribute::AttrKind(Kind);
+  if (Attribute::isEnumAttrKind(K))
+    return ink::AttributeClass::Plain;
+  if (Attribute::isIntAttrKind(K))
+    return ink::AttributeClass::Integer;
+  return Attribute::isTypeAttrKind(K) ? ink::AttributeClass::Type : ink::AttributeClass::Other;
 }
 
-// 1 for an attribute with no value, 2 with an integer, 3 with a type, otherwise 0.
-int ink_attribute_class(unsigned Kind) {
-  auto K = Attribute::AttrKind(Kind);
-  return Attribute::isEnumAttrKind(K) ? 1 : Attribute::isIntAttrKind(K) ? 2 : Attribute::isTypeAttrKind(K) ? 3 : 0;
-}
+// The width of the integers that a `range` attribute is about, and 0 for any other.
+unsigned ink_range_bits(LLVMAttributeRef A) { return unwrap(A).hasAttribute(Attribute::Range) ? unwrap(A).getRange().getBitWidth() : 0; }
 
 void ink_print_attribute(LLVMAttributeRef A, Sink To) { SinkStream(To) << unwrap(A).getAsString(); }
 
@@ -58,18 +97,47 @@ bool ink_gep_is_valid(Type *Element, Value **Indices, size_t Count) {
   return GetElementPtrInst::getIndexedType(Element, ArrayRef(Indices, Count));
 }
 
-// Declares the intrinsic `Id` with the overloads that the type `T` implies, or returns null if it has no such form.
+// Declares the intrinsic `Id` with the overloads that the type `T` implies. Null if it has no such form, or if
+// something else has its name.
 Function *ink_declare_intrinsic(Module *M, unsigned Id, FunctionType *T) {
   SmallVector<Type *, 4> Overloads;
-  if (!Intrinsic::getIntrinsicSignature(Id, T, Overloads))
+  if (!matchOverloads(Id, T, Overloads))
     return nullptr;
-  return Intrinsic::getOrInsertDeclaration(M, Id, Overloads);
+  GlobalValue *Existing = M->getNamedValue(Intrinsic::getName(Id, Overloads, M, T));
+  if (!Existing)
+    return Intrinsic::getOrInsertDeclaration(M, Id, Overloads);
+  return Existing->getValueType() == T ? dyn_cast<Function>(Existing) : nullptr;
 }
 
-// 0 for a node, 1 for a string, 2 for a value, otherwise 3.
-int ink_metadata_class(Metadata *M) {
-  return isa<MDNode>(M) ? 0 : isa<MDString>(M) ? 1 : isa<ValueAsMetadata>(M) ? 2 : 3;
+// Whether the intrinsic `Id` has the form `T`. If so, `IsImmediate[i]` says whether parameter i is an `immarg`.
+bool ink_intrinsic_form(unsigned Id, FunctionType *T, bool *IsImmediate) {
+  SmallVector<Type *, 4> Overloads;
+  if (!matchOverloads(Id, T, Overloads))
+    return false;
+  AttributeList Attrs = Intrinsic::getAttributes(T->getContext(), Id, T);
+  for (unsigned Index = 0; Index < T->getNumParams(); ++Index)
+    IsImmediate[Index] = Attrs.hasParamAttr(Index, Attribute::ImmArg);
+  return true;
 }
+
+bool ink_is_built_in_metadata(unsigned Kind) {
+  static const unsigned Kinds[] = {
+#define LLVM_FIXED_MD_KIND(ID, NAME, NUMBER) NUMBER,
+#include "llvm/IR/FixedMetadataKinds.def"
+  };
+  return is_contained(Kinds, Kind);
+}
+
+ink::MetadataClass ink_metadata_class(Metadata *M) {
+  if (isa<MDTuple>(M))
+    return ink::MetadataClass::Tuple;
+  if (isa<MDNode>(M))
+    return isa<DISubprogram>(M) ? ink::MetadataClass::Subprogram : ink::MetadataClass::OtherNode;
+  if (isa<MDString>(M))
+    return ink::MetadataClass::String;
+  return isa<ValueAsMetadata>(M) ? ink::MetadataClass::Value : ink::MetadataClass::Other;
+}
+
 Str ink_metadata_string(MDString *S) { return str(S->getString()); }
 Value *ink_metadata_value(ValueAsMetadata *V) { return V->getValue(); }
 unsigned ink_node_size(MDNode *N) { return N->getNumOperands(); }

@@ -6,11 +6,21 @@
 
 #![allow(unsafe_code)]
 
+/// Declares enums with the layout that the build script gives them in the shim.
+macro_rules! shared_enums {
+    ($($definition:item)*) => {$(
+        #[repr(i32)]
+        #[allow(dead_code, reason = "only the shim makes some variants")]
+        $definition
+    )*};
+}
+
 pub mod analysis;
 #[doc(hidden)]
 pub mod bridge;
 mod cloning;
 pub mod edit;
+mod enums;
 pub mod fatal;
 mod ffi;
 mod interpreter;

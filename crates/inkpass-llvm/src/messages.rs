@@ -6,12 +6,13 @@ use std::ptr::NonNull;
 
 use inkwell::llvm_sys::prelude::LLVMContextRef;
 
+pub use crate::enums::{RemarkKind, Severity as Level};
 use crate::ffi::{self, Sink, Str};
 use crate::ir::{Instruction, Location, Module};
 
 #[repr(C)]
 struct RawMessage<'a> {
-    severity: i32,
+    severity: Level,
     text: Str<'a>,
     pass: Str<'a>,
     function: Str<'a>,
@@ -25,7 +26,7 @@ type Report = unsafe extern "C" fn(*mut c_void, &RawMessage<'_>);
 unsafe extern "C" {
     fn ink_push_handler(context: LLVMContextRef, state: *mut c_void, report: Report, all_remarks: bool);
     fn ink_pop_handler(context: LLVMContextRef);
-    fn ink_diagnose(context: LLVMContextRef, severity: i32, text: Str<'_>);
+    fn ink_diagnose(context: LLVMContextRef, severity: Level, text: Str<'_>);
     fn ink_remarks_enabled(context: LLVMContextRef, pass: Str<'_>) -> bool;
     fn ink_remark(kind: RemarkKind, pass: *const c_char, name: Str<'_>, at: Instruction<'_>, text: Str<'_>);
     fn ink_remark_file_open(
@@ -39,15 +40,6 @@ unsafe extern "C" {
     fn ink_remark_file_close(file: NonNull<c_void>);
 }
 
-/// Numbered as LLVM's `DiagnosticSeverity`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    Error,
-    Warning,
-    Remark,
-    Note,
-}
-
 /// One of LLVM's diagnostics.
 #[derive(Debug)]
 pub struct Message {
@@ -57,18 +49,6 @@ pub struct Message {
     pub pass: Option<String>,
     pub function: Option<String>,
     pub location: Option<Location>,
-}
-
-/// What a remark says about a transformation.
-#[repr(i32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RemarkKind {
-    /// It was made. `-pass-remarks` shows these.
-    Passed,
-    /// It was not made, and why. `-pass-remarks-missed` shows these.
-    Missed,
-    /// A fact that bears on it. `-pass-remarks-analysis` shows these.
-    Analysis,
 }
 
 /// Calls `run` with the context's diagnostics going to `report`, which must not panic.
@@ -82,11 +62,10 @@ pub(crate) fn redirect<T>(
 ) -> T {
     unsafe extern "C" fn forward(state: *mut c_void, raw: &RawMessage<'_>) {
         let present = |text: Str<'_>| Some(text.text()).filter(|text| !text.is_empty());
-        let levels = [Level::Error, Level::Warning, Level::Remark];
         // SAFETY: the state is `report` below.
         let report = unsafe { *state.cast::<&dyn Fn(Message)>() };
         report(Message {
-            level: levels.get(raw.severity as usize).copied().unwrap_or(Level::Note),
+            level: raw.severity,
             text: raw.text.text().trim_end().to_owned(),
             pass: present(raw.pass),
             function: present(raw.function),
@@ -116,7 +95,7 @@ pub(crate) fn collect<T>(context: LLVMContextRef, run: impl FnOnce() -> T) -> (T
 /// Hands a diagnostic to whoever owns the module's context: in a plugin, the host.
 pub fn diagnose(module: Module<'_>, level: Level, text: &str) {
     // SAFETY: the context is live, and the severity is one of LLVM's.
-    unsafe { ink_diagnose(module.context(), level as i32, Str::new(text)) }
+    unsafe { ink_diagnose(module.context(), level, Str::new(text)) }
 }
 
 /// Emits an optimization remark. `text` is called only if someone is listening.

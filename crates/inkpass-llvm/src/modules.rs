@@ -1,11 +1,14 @@
 //! Reading, verifying and writing whole modules.
 
 use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 use inkwell::module::Module as OwnedModule;
 
+pub use crate::enums::Format;
+use crate::enums::Verdict;
 use crate::ffi::{self, Sink, Str};
 use crate::ir::{Function, Module};
 use crate::messages::{self, Message};
@@ -21,7 +24,7 @@ struct RawFailure<'a> {
 unsafe extern "C" {
     safe fn ink_identify(bytes: Str<'_>) -> Format;
     safe fn ink_bitcode_producer(bytes: Str<'_>, to: Sink<'_>);
-    safe fn ink_verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, to: Sink<'_>) -> i32;
+    safe fn ink_verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, to: Sink<'_>) -> Verdict;
     safe fn ink_write_text(module: Module<'_>, to: Sink<'_>);
     safe fn ink_write_bitcode(module: Module<'_>, to: Sink<'_>);
     fn ink_parse(
@@ -32,18 +35,6 @@ unsafe extern "C" {
         layout: Str<'_>,
         failure: &mut RawFailure<'_>,
     ) -> LLVMModuleRef;
-}
-
-/// What a file is, by its first bytes.
-#[repr(i32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Unknown,
-    Bitcode,
-    SpirV,
-    FatBinary,
-    Archive,
-    MachineCode,
 }
 
 pub fn identify(bytes: &[u8]) -> Format {
@@ -110,21 +101,24 @@ pub fn verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>) -> Resu
         return Err(Broken { only_debug_info: false, only_flags: true, report });
     }
     match ffi::with_text(|to| ink_verify(module, function, to)) {
-        (0, _) => Ok(()),
-        (verdict, report) => Err(Broken { only_debug_info: verdict == 2, only_flags: false, report }),
+        (Verdict::Valid, _) => Ok(()),
+        (verdict, report) => {
+            Err(Broken { only_debug_info: verdict == Verdict::BrokenDebugInfo, only_flags: false, report })
+        }
     }
 }
 
 /// Remembers the first failure of a writer that LLVM cannot be stopped from writing to.
 struct Latch<'a> {
     to: &'a mut dyn Write,
-    result: io::Result<()>,
+    /// The outer error is a panic, which must not unwind through LLVM.
+    result: std::thread::Result<io::Result<()>>,
 }
 
 impl Write for Latch<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.result.is_ok() {
-            self.result = self.to.write_all(bytes);
+        if matches!(self.result, Ok(Ok(()))) {
+            self.result = catch_unwind(AssertUnwindSafe(|| self.to.write_all(bytes)));
         }
         Ok(bytes.len())
     }
@@ -135,8 +129,8 @@ impl Write for Latch<'_> {
 }
 
 pub fn write(module: Module<'_>, as_text: bool, to: &mut dyn Write) -> io::Result<()> {
-    let mut latch = Latch { to, result: Ok(()) };
+    let mut latch = Latch { to, result: Ok(Ok(())) };
     let write = if as_text { ink_write_text } else { ink_write_bitcode };
     write(module, Sink::new(&mut latch));
-    latch.result
+    latch.result.unwrap_or_else(|panic| resume_unwind(panic))
 }

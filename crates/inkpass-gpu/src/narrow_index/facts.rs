@@ -3,15 +3,21 @@
 //! One forward sweep carries the target's limits, which LLVM does not know, through the arithmetic, and
 //! intersects each step with what LLVM proves. As in LLVM, a range holds unless the value is poison.
 
+use std::cell::RefCell;
+
 use inkpass::FunctionCx;
-use inkpass::analysis::Ranges;
+use inkpass::analysis::{Dominators, Ranges};
 use inkpass::ir::{Block, Instruction, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::assumed;
 use super::interval::Interval;
+use super::limits::Limits;
 use super::operation::{Operation, Sign};
-use super::{assumed, limits};
 use crate::Target;
+
+/// How often LLVM is asked about a value that has very many conditions.
+const QUESTIONS_ABOUT_CROWDED: usize = 8;
 
 /// What is known about one instruction.
 #[derive(Clone, Copy)]
@@ -25,10 +31,16 @@ pub(super) struct Fact {
 /// A [`Fact`] for each i64 operation, and for what those are computed from.
 pub(super) struct Facts<'ir>(FxHashMap<Value<'ir>, Fact>);
 
+/// The range of a value when an instruction runs.
+type Answer<'ir> = (Instruction<'ir>, Interval);
+
 struct Sweep<'a, 'ir> {
     target: &'a dyn Target,
     llvm: &'a Ranges<'ir>,
-    too_costly: FxHashSet<Value<'ir>>,
+    dominators: &'a Dominators<'ir>,
+    limits: Limits<'ir>,
+    /// What LLVM has said about each crowded value, and where.
+    answers: RefCell<FxHashMap<Value<'ir>, Vec<Answer<'ir>>>>,
     assumed: FxHashSet<Value<'ir>>,
     facts: FxHashMap<Value<'ir>, Fact>,
 }
@@ -44,7 +56,9 @@ impl<'ir> Facts<'ir> {
         let mut sweep = Sweep {
             target,
             llvm: f.analysis::<Ranges>(),
-            too_costly: limits::too_costly(f, code),
+            dominators: f.analysis::<Dominators>(),
+            limits: Limits::of(f, code),
+            answers: RefCell::default(),
             assumed: if assume_fit { assumed::index_sources(code) } else { FxHashSet::default() },
             facts: FxHashMap::default(),
         };
@@ -123,10 +137,27 @@ impl<'ir> Sweep<'_, 'ir> {
     }
 
     fn refine(&self, known: Interval, value: Value<'ir>, at: Instruction<'ir>, bits: u32) -> Interval {
-        // Of the constants that are no number, `undef` may differ at each use.
-        let may_ask = !value.is_constant() && !self.too_costly.contains(&value);
-        let bounds = may_ask.then(|| self.llvm.at(value, at)).flatten();
-        let proven = bounds.map_or(known, |bounds| known.meet(Interval::from_bounds(&bounds, bits)));
+        let proven = self.proven(value, at, bits).map_or(known, |proven| known.meet(proven));
         if self.assumed.contains(&value) { proven.meet(Interval::full(32)) } else { proven }
+    }
+
+    /// What LLVM proves about `value` when `at` runs, as far as it may be asked.
+    fn proven(&self, value: Value<'ir>, at: Instruction<'ir>, bits: u32) -> Option<Interval> {
+        // Of the constants that are no number, `undef` may differ at each use.
+        if value.is_constant() || self.limits.forbids(value) {
+            return None;
+        }
+        let ask = || self.llvm.at(value, at).map(|bounds| Interval::from_bounds(&bounds, bits));
+        if !self.limits.crowded.contains(&value) {
+            return ask();
+        }
+        let mut answers = self.answers.borrow_mut();
+        let answers = answers.entry(value).or_default();
+        if answers.len() < QUESTIONS_ABOUT_CROWDED {
+            answers.push((at, ask()?));
+        }
+        // What held at a place that every path to here has passed still holds.
+        let has_passed = |place: Instruction<'ir>| place == at || self.dominators.is_available(*place, at);
+        answers.iter().filter(|&&(place, _)| has_passed(place)).map(|&(_, range)| range).reduce(Interval::meet)
     }
 }

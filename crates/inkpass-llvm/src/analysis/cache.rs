@@ -85,8 +85,11 @@ impl Cache {
     pub(crate) unsafe fn invalidate(&self, changes: Changes) {
         if self.watched.get().intersects(changes) {
             let mut tables = self.tables.borrow_mut();
-            tables.retain(|(depends_on, _)| !depends_on.intersects(changes));
+            // All are taken out before any is dropped, which may panic.
+            let stale: Vec<_> = tables.extract_if(.., |(depends_on, _)| depends_on.intersects(changes)).collect();
             self.watched.set(tables.iter().map(|(depends_on, _)| *depends_on).collect());
+            drop(tables);
+            drop(stale);
         }
     }
 }

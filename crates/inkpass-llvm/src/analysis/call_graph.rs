@@ -53,7 +53,8 @@ impl ModuleAnalysis for CallGraph<'_> {
     }
 
     fn depends_on(_: sealed::Token) -> Changes {
-        Changes::CALLS
+        // A call can lead through one with a `returned` argument, and prototypes go by calling conventions.
+        Changes::CALLS | Changes::ANNOTATIONS
     }
 }
 

@@ -6,17 +6,21 @@
 mod cache;
 mod call_graph;
 mod cfg;
+mod freshness;
 mod llvm;
+mod loops;
+pub(crate) mod unverified;
 
 use std::any::{TypeId, type_name};
 
 pub(crate) use cache::Cache;
 pub use call_graph::{CallGraph, Prototype, Reached};
 pub use cfg::Cfg;
-pub use llvm::{Bounds, Dominators, Loop, Loops, PostDominators, Ranges};
+pub(crate) use freshness::{Freshness, Manager};
+pub use llvm::{Bounds, Dominators, PostDominators, Ranges};
+pub use loops::{Loop, Loops};
 pub use petgraph;
 
-pub(crate) use self::llvm::Manager;
 use crate::edit::Changes;
 use crate::ir::{Function, Module};
 
@@ -72,18 +76,12 @@ pub trait ModuleAnalysis {
 pub struct Analyses<'ir> {
     module: Module<'ir>,
     cache: &'ir Cache,
-    llvm: llvm::Freshness<'ir>,
+    pub(crate) llvm: &'ir Freshness,
 }
 
 impl<'ir> Analyses<'ir> {
-    /// `only` is the function that a function pass runs on.
-    pub(crate) fn new(
-        module: Module<'ir>,
-        cache: &'ir Cache,
-        manager: Manager<'ir>,
-        only: Option<Function<'ir>>,
-    ) -> Self {
-        Self { module, cache, llvm: llvm::Freshness::new(manager, only) }
+    pub(crate) fn new(module: Module<'ir>, cache: &'ir Cache, llvm: &'ir Freshness) -> Self {
+        Self { module, cache, llvm }
     }
 
     /// The module, for its data layout and its other members.
@@ -112,13 +110,9 @@ impl<'ir> Analyses<'ir> {
     }
 
     pub(crate) fn invalidate(&mut self, changes: Changes) {
-        self.llvm.note(changes);
         // SAFETY: every result that was handed out borrowed `self`.
-        unsafe { self.cache.invalidate(changes) }
-    }
-
-    /// Drops what LLVM knows about a function that is about to be erased.
-    pub(crate) fn forget(&mut self, function: Function<'ir>) {
-        self.llvm.forget(function);
+        unsafe { self.cache.invalidate(changes) };
+        // Second, as a result may ask LLVM something as it is dropped, and the edit is yet to be made.
+        self.llvm.note(changes);
     }
 }

@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::stack::group_name;
 use super::{Frame, Host, Level, Opaque, Resolved, Stack};
-use crate::analysis::{Analyses, Cache, Manager};
+use crate::analysis::unverified::Due;
+use crate::analysis::{Analyses, Cache, Freshness, Manager};
 use crate::edit::{Changes, Editor, Scope};
+use crate::enums::Changed;
 use crate::ffi::{self, Sink, Str};
 use crate::ir::{Function, Module};
 use crate::messages::Message;
@@ -21,13 +23,6 @@ struct Unit<'ir> {
     module: Option<Module<'ir>>,
     functions: *const Function<'ir>,
     count: usize,
-}
-
-#[repr(i32)]
-enum Changed {
-    Nothing,
-    Instructions,
-    Everything,
 }
 
 #[repr(C)]
@@ -42,13 +37,14 @@ struct Hooks {
         Manager<'ir>,
     ) -> Changed,
     halted: unsafe extern "C" fn(*const c_void) -> bool,
-    before: unsafe extern "C" fn(*const c_void, Str<'static>, &Unit<'static>),
+    before: unsafe extern "C" fn(*const c_void, Str<'static>, &Unit<'static>) -> bool,
     after: unsafe extern "C" fn(*const c_void, Option<&Unit<'static>>, bool) -> bool,
+    skipped: for<'ir> unsafe extern "C" fn(*const c_void, Str<'_>, Function<'ir>),
     unsettled: unsafe extern "C" fn(*const c_void, u32),
 }
 
 unsafe extern "C" {
-    fn ink_install_hooks(builder: Opaque, hooks: Hooks) -> bool;
+    fn ink_install_hooks(builder: Opaque, hooks: Hooks, root: Option<Opaque>) -> bool;
     fn ink_pass_name(callbacks: Opaque, class: Str<'_>) -> Str<'static>;
     fn ink_callbacks(builder: Opaque) -> Option<Opaque>;
     fn ink_add_pipeline(builder: Opaque, level: Level, to: Opaque, text: Str<'_>, errors: Sink<'_>) -> bool;
@@ -95,21 +91,25 @@ struct Class {
 pub(super) struct Bridge<H> {
     host: H,
     callbacks: Cell<Option<Opaque>>,
+    /// Whether the pass managers are someone else's, who may do anything between two outermost passes.
+    is_guest: Cell<bool>,
+    /// Before `llvm`, which its results point to.
     cache: Cache,
+    llvm: Freshness,
     /// The names and texts of Rust passes, which LLVM points into.
     strings: RefCell<Vec<String>>,
     /// By the address and length of the class name.
     classes: RefCell<FxHashMap<(usize, usize), Class>>,
-    /// For each running pass, its `may_edit`.
-    open: RefCell<Vec<bool>>,
+    /// For each running pass, its `may_edit`. None for one that was stopped as it was about to start.
+    open: RefCell<Vec<Option<bool>>>,
     frames: RefCell<Vec<Frame<'static>>>,
     module: Cell<Option<Module<'static>>>,
 }
 
 impl<H: Deref<Target: Host + Sized>> Bridge<H> {
     pub(super) fn new(host: H) -> Self {
-        let (callbacks, cache, strings, classes, open, frames, module) = Default::default();
-        Self { host, callbacks, cache, strings, classes, open, frames, module }
+        let (callbacks, is_guest, cache, llvm, strings, classes, open, frames, module) = Default::default();
+        Self { host, callbacks, is_guest, cache, llvm, strings, classes, open, frames, module }
     }
 
     fn hooks(&self) -> Hooks {
@@ -120,6 +120,7 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
             halted: Self::halted,
             before: Self::before,
             after: Self::after,
+            skipped: Self::skipped,
             unsettled: Self::unsettled,
         }
     }
@@ -127,12 +128,14 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
     /// Returns false if the builder has no instrumentation.
     ///
     /// # Safety
-    /// `builder` is a live `PassBuilder`; the bridge stays put and outlives all that it builds.
-    pub(super) unsafe fn install(&self, builder: Opaque) -> bool {
+    /// `builder` is a live `PassBuilder`; the bridge stays put and outlives all that it builds. `root` is
+    /// the module pass manager that will run it all, if that is ours.
+    pub(super) unsafe fn install(&self, builder: Opaque, root: Option<Opaque>) -> bool {
+        self.is_guest.set(root.is_none());
         // SAFETY: the caller's promise.
         unsafe {
             self.callbacks.set(ink_callbacks(builder));
-            ink_install_hooks(builder, self.hooks())
+            ink_install_hooks(builder, self.hooks(), root)
         }
     }
 
@@ -171,9 +174,12 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         kept
     }
 
+    fn key_of(class: Str<'_>) -> (usize, usize) {
+        (class.bytes().as_ptr() as usize, class.bytes().len())
+    }
+
     fn classify(&self, class: Str<'static>) -> Class {
-        let key = (class.bytes().as_ptr() as usize, class.bytes().len());
-        *self.classes.borrow_mut().entry(key).or_insert_with(|| {
+        *self.classes.borrow_mut().entry(Self::key_of(class)).or_insert_with(|| {
             let full = class.text();
             let group = group_name(&full);
             // SAFETY: the callbacks are live, as they are what calls us.
@@ -218,7 +224,7 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
                 Some(Resolved::Pass { id, name, text, required }) => {
                     let (name, text) = (this.keep(name), this.keep(text));
                     let class = Class { name, text, id: Some(id), is_group: false, may_edit: false };
-                    this.classes.borrow_mut().insert((name.as_ptr() as usize, name.len()), class);
+                    this.classes.borrow_mut().insert(Self::key_of(Str::new(name)), class);
                     ink_add_pass(builder, this.hooks(), level, to, id, Str::new(name), Str::new(text), required);
                     true
                 }
@@ -234,16 +240,29 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         function: Option<Function<'ir>>,
         manager: Manager<'ir>,
     ) -> Changed {
-        // SAFETY: the shim passes back what `hooks` gave it, and the cache outlives the pass.
-        let (this, cache) = unsafe { (Self::at(bridge), &*std::ptr::from_ref(&Self::at(bridge).cache)) };
+        // SAFETY: the shim passes back what `hooks` gave it, and these parts of the bridge outlive the pass.
+        let (this, cache, llvm) = unsafe {
+            let this = Self::at(bridge);
+            (this, &*std::ptr::from_ref(&this.cache), &*std::ptr::from_ref(&this.llvm))
+        };
         let in_component = || this.frames.borrow().iter().any(|frame| frame.level == Level::Cgscc);
         let scope = match function {
             Some(function) if in_component() => Scope::FunctionInComponent(function),
             Some(function) => Scope::Function(function),
             None => Scope::Module,
         };
-        let editor = Editor::new(module, scope, Analyses::new(module, cache, manager, function));
-        match this.guarded(None, |stack| this.host.run_pass(id, editor, function, stack)).unwrap_or(Changes::all()) {
+        let editor = Editor::new(module, scope, Analyses::new(module, cache, llvm));
+        let run = || this.guarded(None, |stack| this.host.run_pass(id, editor, function, stack));
+        // SAFETY: the pass is ended just below, and `run` does not unwind.
+        unsafe { llvm.begin_pass(manager, function) };
+        let changes = if this.is_guest.get() { module.while_open(run) } else { run() }.unwrap_or(Changes::all());
+        llvm.end_pass();
+        match function {
+            _ if changes.is_empty() => {}
+            Some(function) => llvm.unverified.add_function(function),
+            None => llvm.unverified.add_module(Due::Now),
+        }
+        match changes {
             changes if changes.is_empty() => Changed::Nothing,
             changes if changes.contains(Changes::CONTROL_FLOW) => Changed::Everything,
             _ => Changed::Instructions,
@@ -256,29 +275,67 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         this.guarded(None, |_| this.host.halted()).unwrap_or(true)
     }
 
-    unsafe extern "C" fn before(bridge: *const c_void, class: Str<'static>, unit: &Unit<'static>) {
+    /// Whether LLVM's code may run on the module. If not, the host has been told.
+    fn is_fit_for_llvm(&self, module: Option<Module<'_>>) -> bool {
+        let Some(module) = module.filter(|_| !self.llvm.unverified.is_empty()) else { return true };
+        let check = |stack| {
+            if !self.host.verifies_edits() || self.host.halted() || self.llvm.unverified.verify(module) {
+                return true;
+            }
+            self.host.found_invalid(stack);
+            false
+        };
+        self.guarded(None, check).unwrap_or(false)
+    }
+
+    unsafe extern "C" fn before(bridge: *const c_void, class: Str<'static>, unit: &Unit<'static>) -> bool {
         // SAFETY: the shim passes back what `hooks` gave it.
         let this = unsafe { Self::at(bridge) };
         let class = this.classify(class);
-        this.open.borrow_mut().push(class.may_edit);
+        this.module.set(unit.module.or(this.module.get()));
         this.drop_analyses_if(class.may_edit);
+        if class.may_edit {
+            if !this.is_fit_for_llvm(unit.module) {
+                this.open.borrow_mut().push(None);
+                return true;
+            }
+            // They are left only if nobody wants them verified, and the pass may erase them.
+            this.llvm.unverified.widen_functions();
+        }
+        this.open.borrow_mut().push(Some(class.may_edit));
         // SAFETY: a function or loop unit has one function.
         let function = (unit.level >= Level::Function).then(|| unsafe { *unit.functions });
-        this.module.set(unit.module.or(this.module.get()));
         let Class { name, text, id, is_group, .. } = class;
         this.frames.borrow_mut().push(Frame { name, text, id, is_group, level: unit.level, function });
         this.guarded(Some(unit), |stack| this.host.before_pass(stack));
+        false
     }
 
     unsafe extern "C" fn after(bridge: *const c_void, unit: Option<&Unit<'static>>, changed: bool) -> bool {
         // SAFETY: the shim passes back what `hooks` gave it.
         let this = unsafe { Self::at(bridge) };
-        let Some(may_edit) = this.open.borrow_mut().pop() else { return false };
+        let Some(may_edit) = this.open.borrow_mut().pop().flatten() else { return false };
         this.guarded(unit, |stack| this.host.after_pass(stack, changed));
-        this.frames.borrow_mut().pop();
-        this.drop_analyses_if(may_edit);
+        let level = this.frames.borrow_mut().pop().map(|frame| frame.level);
+        let returns_to_host = this.is_guest.get() && this.frames.borrow().is_empty();
+        this.drop_analyses_if(may_edit || returns_to_host);
+        if level == Some(Level::Module) || returns_to_host {
+            this.llvm.unverified.widen_to_module();
+        }
+        if returns_to_host {
+            this.module.set(None);
+        }
         // SAFETY: as above.
         unsafe { Self::halted(bridge) }
+    }
+
+    unsafe extern "C" fn skipped(bridge: *const c_void, class: Str<'_>, function: Function<'_>) {
+        // SAFETY: the shim passes back what `hooks` gave it.
+        let this = unsafe { Self::at(bridge) };
+        let known = this.classes.borrow().get(&Self::key_of(class)).copied();
+        if let Some(class) = known.filter(|class| class.id.is_some()) {
+            this.guarded(None, |_| this.host.skipped(class.name, function));
+        }
     }
 
     unsafe extern "C" fn unsettled(bridge: *const c_void, rounds: u32) {

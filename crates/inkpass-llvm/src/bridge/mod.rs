@@ -15,6 +15,7 @@ use self::hooks::Bridge;
 pub use self::plugin::{PassBuilder, PluginInfo};
 pub use self::stack::{Frame, Stack};
 use crate::edit::{Changes, Editor};
+pub use crate::enums::{ExtensionPoint, Level, Logging};
 use crate::ffi::{self, Sink, Str};
 use crate::ir::{Function, Module};
 use crate::messages::{self, Message};
@@ -39,68 +40,6 @@ unsafe extern "C" {
     safe fn ink_list_passes(to: Sink<'_>);
 }
 
-/// What a pass runs on.
-#[repr(i32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Level {
-    /// The whole module.
-    Module,
-    /// A strongly connected component of the call graph.
-    Cgscc,
-    /// One function.
-    Function,
-    /// One loop.
-    Loop,
-}
-
-/// A place inside LLVM's `default<On>` and LTO pipelines where passes can be added.
-#[repr(i32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ExtensionPoint {
-    /// Module passes, before everything.
-    PipelineStart,
-    /// Module passes, after the first clean-up.
-    PipelineEarlySimplification,
-    /// Module passes, before the function optimizer.
-    OptimizerEarly,
-    /// Module passes, after everything.
-    OptimizerLast,
-    /// Module passes, at the start of full LTO.
-    FullLinkTimeOptimizationEarly,
-    /// Module passes, at the end of full LTO.
-    FullLinkTimeOptimizationLast,
-    /// CGSCC passes, after inlining and before function simplification.
-    CgsccOptimizerLate,
-    /// Function passes, after each `instcombine`.
-    Peephole,
-    /// Function passes, after the main scalar optimizations.
-    ScalarOptimizerLate,
-    /// Function passes, before the vectorizers.
-    VectorizerStart,
-    /// Function passes, after the vectorizers.
-    VectorizerEnd,
-    /// Loop passes, before loop deletion.
-    LateLoopOptimizations,
-    /// Loop passes, at the end of the loop optimizer.
-    LoopOptimizerEnd,
-}
-
-/// How much LLVM says about each pass and analysis, as opt's `-debug-pass-manager`.
-#[repr(i32)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Logging {
-    /// Nothing.
-    #[default]
-    Off,
-    /// Passes and analyses.
-    Normal,
-    /// Passes only.
-    Quiet,
-    /// Adaptors and pass managers too.
-    Verbose,
-}
-
 /// What a pipeline element that LLVM does not know stands for.
 pub enum Resolved {
     /// The host's pass number `id`, with its name, and its text with options.
@@ -122,8 +61,14 @@ pub trait Host {
         function: Option<Function<'ir>>,
         stack: Stack<'ir>,
     ) -> Changes;
-    /// Whether to skip every optional pass from now on.
+    /// Whether to skip every pass from now on. In a plugin, LLVM's required passes run all the same.
     fn halted(&self) -> bool;
+    /// Whether what Rust passes have changed is verified before one of LLVM's runs.
+    fn verifies_edits(&self) -> bool;
+    /// That verification has failed. The host must halt.
+    fn found_invalid(&self, stack: Stack<'_>);
+    /// LLVM has left the Rust pass `name` out on `function`.
+    fn skipped(&self, name: &str, function: Function<'_>);
     fn before_pass(&self, stack: Stack<'_>);
     fn after_pass(&self, stack: Stack<'_>, changed: bool);
     /// A fixpoint used all its rounds.
@@ -166,8 +111,10 @@ fn with_session<T>(
             let session =
                 Session(ink_session_new(context, Machine::raw(plan.machine), plan.logging, plan.debugify_each));
             let builder = ink_session_builder(session.0);
-            bridge.install(builder);
-            plan.extensions.iter().for_each(|(point, text)| ink_extend(builder, *point, Str::new(text)));
+            bridge.install(builder, Some(ink_session_passes(session.0)));
+            for (point, text) in plan.extensions {
+                ink_extend(builder, *point, Str::new(text));
+            }
             if !plan.pipeline.is_empty() {
                 hooks::add_pipeline(builder, Level::Module, ink_session_passes(session.0), plan.pipeline)?;
             }
@@ -178,8 +125,10 @@ fn with_session<T>(
 
 /// Runs the plan on a valid module. The error is that of LLVM's pipeline parser.
 pub fn run(module: &inkwell::module::Module<'_>, plan: &Plan<'_>, host: &impl Host) -> Result<(), String> {
-    // SAFETY: the session was made for this module's context.
-    with_session(module, plan, host, |session| unsafe { ink_session_run(session.0, Module::of(module)) })
+    Module::view(module, |view| {
+        // SAFETY: the session was made for this module's context.
+        with_session(module, plan, host, |session| unsafe { ink_session_run(session.0, view) })
+    })
 }
 
 /// The plan with `default<On>` and its kin written out pass by pass.

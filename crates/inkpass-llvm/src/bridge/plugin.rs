@@ -19,7 +19,7 @@ impl PassBuilder {
         let bridge = Box::leak(Box::new(Bridge::new(Box::new(host))));
         // SAFETY: the builder is live during registration, and the bridge for ever.
         unsafe {
-            let installed = bridge.install(self.0);
+            let installed = bridge.install(self.0, None);
             extensions
                 .iter()
                 .filter(|_| installed)

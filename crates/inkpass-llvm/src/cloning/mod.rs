@@ -3,6 +3,9 @@
 mod debug_info;
 mod signature;
 
+use std::ffi::c_void;
+use std::ptr::NonNull;
+
 use inkwell::llvm_sys::comdat::LLVMGetComdat;
 use inkwell::llvm_sys::prelude::LLVMComdatRef;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use debug_info::DebugType;
 pub use signature::ParameterChange;
 
-use crate::edit::{Changes, EditError, Editor, Result, refuse};
+use crate::edit::{Changes, EditError, Editor, ParameterAttribute, Result, refuse, require_ordinary_name};
 use crate::ffi::Str;
 use crate::ir::{Attribute, Function, Slot, Type, Value};
 
@@ -21,8 +24,26 @@ unsafe extern "C" {
         name: Str<'_>,
         sources: *const i32,
     ) -> Function<'ir>;
-    fn ink_clone_into<'ir>(new: Function<'ir>, old: Function<'ir>);
+    safe fn ink_plain_tuples_new() -> NonNull<c_void>;
+    fn ink_plain_tuples_free(known: NonNull<c_void>);
+    fn ink_clone_into<'ir>(new: Function<'ir>, old: Function<'ir>, known: NonNull<c_void>);
     fn ink_give_own_comdat(function: Function<'_>, like: LLVMComdatRef);
+}
+
+/// What the shim has learnt about which metadata the clones of one pass can share.
+pub(crate) struct PlainTuples(NonNull<c_void>);
+
+impl Default for PlainTuples {
+    fn default() -> Self {
+        Self(ink_plain_tuples_new())
+    }
+}
+
+impl Drop for PlainTuples {
+    fn drop(&mut self) {
+        // SAFETY: the object is ours.
+        unsafe { ink_plain_tuples_free(self.0) }
+    }
 }
 
 /// A parameter that goes after a function's last fixed one.
@@ -49,6 +70,15 @@ impl<'ir> NewParameter<'ir> {
     pub fn debug_variable(mut self, name: &str, ty: DebugType) -> Self {
         self.variable = Some((name.to_owned(), ty));
         self
+    }
+
+    /// The attributes of all `parameters`, the first of which has the index `first`.
+    fn attributes_of(parameters: &[Self], first: usize) -> Vec<ParameterAttribute<'ir>> {
+        let mut all = Vec::new();
+        for (parameter, index) in parameters.iter().zip(first..) {
+            all.extend(parameter.attributes.iter().map(|&attribute| ParameterAttribute(index, attribute)));
+        }
+        all
     }
 }
 
@@ -95,12 +125,8 @@ impl<'ir> Clones<'ir> {
                 let Some(callee) = call.callee() else { continue };
                 let Some(target) = self.of(callee) else { continue };
                 let (new, before) = (editor.redirect_call(call, target, &gained)?, callee.parameters().len());
-                for slot in (before..before + gained.len()).map(Slot::Parameter) {
-                    target
-                        .attributes()
-                        .all(slot)
-                        .try_for_each(|it| editor.add_attribute(new.attributes(), slot, it))?;
-                }
+                let attributes = ParameterAttribute::all_of(target, before..before + gained.len());
+                editor.add_parameter_attributes(new.attributes(), &attributes)?;
                 if !gained.is_empty() {
                     editor.drop_stale_call_promises(new)?;
                 }
@@ -122,6 +148,7 @@ impl<'ir> Editor<'ir> {
         for CloneRequest { original, name, appended } in requests {
             self.require_reshapable(*original, "clone")?;
             self.require_free(name)?;
+            require_ordinary_name(name)?;
             if !names.insert(name) {
                 return Err(EditError::NameTaken { name: String::from_utf8_lossy(name).into_owned() });
             }
@@ -171,23 +198,15 @@ impl<'ir> Editor<'ir> {
         let clone = self.create_like(original, name, &parameters);
         // SAFETY: the clone is empty and begins with the original's parameters.
         unsafe {
-            ink_clone_into(clone, original);
+            ink_clone_into(clone, original, self.plain_tuples.get_or_insert_default().0);
             let comdat = LLVMGetComdat(original.raw());
             if !comdat.is_null() {
                 ink_give_own_comdat(clone, comdat);
             }
         }
-        self.add_parameter_attributes(clone, appended)?;
+        let attributes = NewParameter::attributes_of(appended, parameters.len() - appended.len());
+        self.add_parameter_attributes(clone.attributes(), &attributes)?;
         Ok(clone)
-    }
-
-    fn add_parameter_attributes(&mut self, function: Function<'ir>, appended: &[NewParameter<'ir>]) -> Result<()> {
-        for (parameter, index) in appended.iter().zip(function.parameters().len() - appended.len()..) {
-            for &attribute in &parameter.attributes {
-                self.add_attribute(function.attributes(), Slot::Parameter(index), attribute)?;
-            }
-        }
-        Ok(())
     }
 
     /// A call that passes more than it did may hand on a pointer into its frame, and lead to other accesses.

@@ -1,17 +1,18 @@
 //! Changing a function's parameters in place.
 
-use inkwell::llvm_sys::core::LLVMReplaceAllUsesWith;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::NewParameter;
 use super::debug_info::Describer;
 use crate::edit::{Builder, EditError, Editor, Result, refuse};
-use crate::ir::{Function, Instruction, Slot, Tail, Type, Value};
+use crate::ir::{Function, Instruction, Tail, Type, Value};
 
 unsafe extern "C" {
     fn ink_take_body<'ir>(new: Function<'ir>, old: Function<'ir>);
-    fn ink_drop_incompatible_attributes(parameter: Value<'_>);
+    fn ink_replace_functions<'ir>(old: *const Function<'ir>, new: *const Function<'ir>, count: usize);
 }
+
+const ACTION: &str = "change the signature of";
 
 /// Builds, at the top of the function, a parameter's old value from its new one.
 type Rebuild<'a, 'ir> = &'a dyn Fn(&mut Builder<'_, 'ir>, Value<'ir>) -> Result<Value<'ir>>;
@@ -28,12 +29,6 @@ pub enum ParameterChange<'a, 'ir> {
     Retype(usize, Type<'ir>, Rebuild<'a, 'ir>),
 }
 
-/// `value` is an instruction or a parameter.
-fn poison_uses(value: Value<'_>) {
-    // SAFETY: the types are the same.
-    unsafe { LLVMReplaceAllUsesWith(value.raw(), value.ty().poison().raw()) }
-}
-
 impl<'ir> Editor<'ir> {
     /// Replaces `function` with one that has other parameters, and returns it. The old handle is erased.
     ///
@@ -44,8 +39,60 @@ impl<'ir> Editor<'ir> {
         function: Function<'ir>,
         changes: &[ParameterChange<'_, 'ir>],
     ) -> Result<Function<'ir>> {
-        self.require_module_pass(|| format!("change the signature of `{}`", function.name()))?;
         self.require_changeable(function, changes)?;
+        let new = self.move_to_new_signature(function, changes)?;
+        self.retire(&[function], &[new]);
+        Ok(new)
+    }
+
+    /// [`change_signature`](Self::change_signature) for several functions. Returns the new ones, in order.
+    ///
+    /// A list that holds many of them, such as `llvm.used`, is rebuilt once and not for each. If the closure of a
+    /// [`Retype`](ParameterChange::Retype) fails, the functions before its own stay changed.
+    pub fn change_signatures(
+        &mut self,
+        requests: &[(Function<'ir>, &[ParameterChange<'_, 'ir>])],
+    ) -> Result<Vec<Function<'ir>>> {
+        let old: Vec<_> = requests.iter().map(|&(function, _)| function).collect();
+        let mut seen = FxHashSet::default();
+        for &(function, changes) in requests {
+            self.require_changeable(function, changes)?;
+            if !seen.insert(function) {
+                return refuse(format!("{ACTION} `{}`", function.name()), "it is asked for twice");
+            }
+        }
+        let mut new = Vec::with_capacity(old.len());
+        let result = requests.iter().try_for_each(|&(function, changes)| {
+            // The change before may have called it, or taken its address.
+            self.require_changeable(function, changes)?;
+            new.push(self.move_to_new_signature(function, changes)?);
+            Ok(())
+        });
+        self.retire(&old[..new.len()], &new);
+        result.map(|()| new)
+    }
+
+    /// Erases each of `old`, and puts its match in `new` where lists, aliases and metadata still hold it.
+    fn retire(&mut self, old: &[Function<'ir>], new: &[Function<'ir>]) {
+        // SAFETY: the lists are equally long, each pair is of one address space, and `old` has no blocks.
+        unsafe { ink_replace_functions(old.as_ptr(), new.as_ptr(), old.len().min(new.len())) };
+        for &function in old {
+            self.bury_global(*function);
+        }
+    }
+
+    /// `value` is an instruction or a parameter.
+    fn poison_uses(&mut self, value: Value<'ir>) {
+        // SAFETY: the types are the same.
+        unsafe { self.move_uses(value, value.ty().poison()) }
+    }
+
+    /// Moves the name, body and calls of `function` to a new one.
+    fn move_to_new_signature(
+        &mut self,
+        function: Function<'ir>,
+        changes: &[ParameterChange<'_, 'ir>],
+    ) -> Result<Function<'ir>> {
         let old: Vec<_> = function.parameters().collect();
         let mut slots: Vec<_> = old.iter().enumerate().map(|(index, it)| Some((it.ty(), Some(index)))).collect();
         let (mut appended, mut passed) = (Vec::new(), Vec::new());
@@ -69,38 +116,25 @@ impl<'ir> Editor<'ir> {
         let values = self
             .confined_to(new, |editor| editor.rebuild_parameters(new, &old, &kept, changes))
             .inspect_err(|_| self.give_body_back(function, new, &body))?;
-        self.add_parameter_attributes(new, &appended)?;
+        let attributes = NewParameter::attributes_of(&appended, kept.len());
+        self.add_parameter_attributes(new.attributes(), &attributes)?;
         for (&(parameter, index), value) in kept.iter().zip(values) {
             self.rename(parameter, old[index].name_bytes())?;
-            // SAFETY: `parameter` is an argument, and `value` has the type of what it replaces.
-            unsafe {
-                ink_drop_incompatible_attributes(parameter);
-                LLVMReplaceAllUsesWith(old[index].raw(), value.raw());
-            }
-        }
-        // LLVM's list of what only fits a pointer lacks these.
-        for (index, _) in new.parameters().enumerate().filter(|(_, it)| it.ty().scalar().address_space().is_none()) {
-            for name in ["writeonly", "nofree"] {
-                self.remove_attribute(new.attributes(), Slot::Parameter(index), name)?;
-            }
+            // SAFETY: `value` is of the new function, and has the type of the parameter that it replaces.
+            unsafe { self.move_uses(old[index], value) };
         }
         // Only debug records can still refer to these.
-        old.iter().zip(&slots).filter(|(_, slot)| slot.is_none()).for_each(|(&removed, _)| poison_uses(removed));
+        for (&removed, _) in old.iter().zip(&slots).filter(|(_, slot)| slot.is_none()) {
+            self.poison_uses(removed);
+        }
         for call in function.call_sites() {
             let is_kept =
                 |&(_, index): &(Value<'ir>, Option<usize>)| index.is_some_and(|i| i >= old.len() || slots[i].is_some());
             let mut arguments: Vec<_> = call.arguments().zip((0..).map(Some)).filter(is_kept).collect();
-            let kept = parameters.len() - passed.len();
-            arguments.splice(kept..kept, passed.iter().copied());
+            arguments.splice(kept.len()..kept.len(), passed.iter().copied());
             let call = self.recreate_call(call, new.into(), &arguments, parameters.len())?;
-            for (parameter, index) in appended.iter().zip(kept..) {
-                let add = |&attribute| self.add_attribute(call.attributes(), Slot::Parameter(index), attribute);
-                parameter.attributes.iter().try_for_each(add)?;
-            }
+            self.add_parameter_attributes(call.attributes(), &attributes)?;
         }
-        // SAFETY: both are pointers of one address space. What is left is lists, aliases and metadata.
-        unsafe { LLVMReplaceAllUsesWith(function.raw(), new.raw()) };
-        self.bury_global(*function);
         Describer::new(self.module()).describe_parameters(new, &appended)?;
         Ok(new)
     }
@@ -108,11 +142,15 @@ impl<'ir> Editor<'ir> {
     /// Undoes a change that has failed. `body` is the instructions that `old` had.
     fn give_body_back(&mut self, old: Function<'ir>, new: Function<'ir>, body: &FxHashSet<Instruction<'ir>>) {
         let built: Vec<_> = new.instructions().filter(|it| !body.contains(it) && !it.is_terminator()).collect();
-        built.iter().map(|&it| *it).chain(new.parameters()).for_each(poison_uses);
-        built.into_iter().for_each(|instruction| self.bury(instruction));
+        for value in built.iter().map(|&it| *it).chain(new.parameters()) {
+            self.poison_uses(value);
+        }
+        for instruction in built {
+            self.bury(instruction);
+        }
         // SAFETY: the old function is empty, and the body uses no parameters but its.
         unsafe { ink_take_body(old, new) };
-        self.bury_global(*new);
+        self.retire(&[new], &[old]);
     }
 
     /// What stands for each old parameter in `kept`, which pairs new parameters with indices into `old`.
@@ -123,14 +161,16 @@ impl<'ir> Editor<'ir> {
         kept: &[(Value<'ir>, usize)],
         changes: &[ParameterChange<'_, 'ir>],
     ) -> Result<Vec<Value<'ir>>> {
+        let mut rebuilds = FxHashMap::default();
+        for change in changes {
+            if let ParameterChange::Retype(index, _, rebuild) = change {
+                rebuilds.insert(index, rebuild);
+            }
+        }
         let mut values = Vec::new();
         // Builders go in at the very top, so the last one built comes first.
         for &(parameter, index) in kept.iter().rev() {
-            let rebuild = changes.iter().find_map(|change| match change {
-                ParameterChange::Retype(at, _, rebuild) if *at == index => Some(rebuild),
-                _ => None,
-            });
-            let value = match rebuild {
+            let value = match rebuilds.get(&index) {
                 Some(rebuild) => rebuild(&mut self.at_entry(new)?, parameter)?,
                 None => parameter,
             };
@@ -138,12 +178,14 @@ impl<'ir> Editor<'ir> {
             crate::edit::require_type(value, old[index].ty())?;
             values.push(value);
         }
+        // A later closure may have erased what an earlier one returned.
+        values.iter().try_for_each(|&value| self.require_live(value))?;
         values.reverse();
         Ok(values)
     }
 
     fn require_changeable(&self, function: Function<'ir>, changes: &[ParameterChange<'_, 'ir>]) -> Result<()> {
-        const ACTION: &str = "change the signature of";
+        self.require_module_pass(|| format!("{ACTION} `{}`", function.name()))?;
         self.require_reshapable(function, ACTION)?;
         let fail = |reason: &str| refuse(format!("{ACTION} `{}`", function.name()), reason);
         if function.is_address_taken() {
@@ -155,9 +197,10 @@ impl<'ir> Editor<'ir> {
         if function.call_sites().chain(function.calls()).any(|call| call.tail() == Tail::Must) {
             return fail("a `musttail` call needs it as it is");
         }
+        let (parameters, is_called) = (function.parameters(), function.call_sites().len() > 0);
+        let parameter = |index: usize| parameters.as_slice().get(index).copied();
         let mut changed = FxHashSet::default();
         for change in changes {
-            let parameter = |index: usize| function.parameters().nth(index);
             match *change {
                 ParameterChange::Remove(index) | ParameterChange::Retype(index, ..) if parameter(index).is_none() => {
                     return fail(&format!("it has no parameter {index}"));
@@ -168,7 +211,7 @@ impl<'ir> Editor<'ir> {
                 ParameterChange::Remove(index) => {
                     parameter(index).into_iter().try_for_each(crate::edit::require_unused)?
                 }
-                ParameterChange::Retype(..) if function.call_sites().len() > 0 => {
+                ParameterChange::Retype(..) if is_called => {
                     return fail("its callers would still pass the old type; move them to a clone first");
                 }
                 ParameterChange::Retype(_, ty, _) => drop(ty.require_sized()?),

@@ -1,30 +1,79 @@
-//! Attributes, metadata and names.
+//! Attributes and names.
+
+use std::ops::Range;
 
 use inkwell::llvm_sys::core::*;
 
-use super::{Changes, EditError, Editor, Result, refuse};
-use crate::ffi::c_string;
-use crate::ir::{Attribute, Attributed, Node, Slot, TypeKind, Value};
+use super::calls::{intrinsic_id, require_form_of_intrinsic, require_ordinary_name};
+use super::{Changes, Due, EditError, Editor, Result, refuse};
+use crate::ir::{Attribute, Attributed, Function, Slot, TypeKind, Value};
+
+/// An attribute for the parameter or argument with this index.
+#[repr(C)]
+pub(crate) struct ParameterAttribute<'ir>(pub(crate) usize, pub(crate) Attribute<'ir>);
 
 unsafe extern "C" {
-    fn ink_set_attachment<'ir>(value: Value<'ir>, kind: u32, node: Option<Node<'ir>>);
+    fn ink_add_parameter_attributes<'ir>(holder: Value<'ir>, all: *const ParameterAttribute<'ir>, count: usize);
+}
+
+impl<'ir> ParameterAttribute<'ir> {
+    /// The attributes of these parameters of `function`.
+    pub(crate) fn all_of(function: Function<'ir>, parameters: Range<usize>) -> Vec<Self> {
+        let at = |index| function.attributes().all(Slot::Parameter(index)).map(move |attribute| Self(index, attribute));
+        parameters.flat_map(at).collect()
+    }
+}
+
+fn require_parameter<'ir>(of: Attributed<'ir>, index: usize, attribute: Attribute<'ir>) -> Result<()> {
+    let count = if of.is_call() { LLVMGetNumArgOperands } else { LLVMCountParams };
+    // SAFETY: the getter fits the holder.
+    if index >= unsafe { count(of.0.raw()) } as usize {
+        return refuse(format!("add `{attribute}` to parameter {index} of `{:?}`", of.0), "there is none");
+    }
+    Ok(())
 }
 
 impl<'ir> Editor<'ir> {
     /// Adds an attribute to a function or call, replacing one of the same name.
     pub fn add_attribute(&mut self, to: Attributed<'ir>, slot: Slot, attribute: Attribute<'ir>) -> Result<()> {
         self.require_editable(to.0)?;
-        let count =
-            to.0.as_call().map(|call| call.arguments().len()).or(to.0.as_function().map(|it| it.parameters().len()));
-        if let Slot::Parameter(index) = slot
-            && Some(index) >= count
-        {
-            return refuse(format!("add `{attribute}` to parameter {index} of `{:?}`", to.0), "there is none");
+        if let Slot::Parameter(index) = slot {
+            require_parameter(to, index, attribute)?;
         }
+        // The callers' analyses would go by it, and verifying those does not look at it.
+        if let (Slot::Result, Some(bits), Some(function)) = (slot, attribute.range_bits(), to.0.as_function())
+            && function.signature().result().and_then(|result| result.scalar().int_bits()) != Some(bits)
+        {
+            return refuse(format!("add `{attribute}` to the result of `{:?}`", to.0), "it has another type");
+        }
+        let is_new = self.only_function().is_none() || !to.all(slot).any(|present| present == attribute);
         self.record(Changes::ANNOTATIONS);
         let add = if to.is_call() { LLVMAddCallSiteAttribute } else { LLVMAddAttributeAtIndex };
         // SAFETY: the setter fits the holder, which has this slot.
         unsafe { add(to.0.raw(), slot.index(), attribute.raw()) };
+        if is_new {
+            self.changed_properties(to.0);
+        }
+        Ok(())
+    }
+
+    /// [`add_attribute`](Self::add_attribute) for many parameters, in the time that one takes.
+    pub(crate) fn add_parameter_attributes(
+        &mut self,
+        to: Attributed<'ir>,
+        all: &[ParameterAttribute<'ir>],
+    ) -> Result<()> {
+        if all.is_empty() {
+            return Ok(());
+        }
+        self.require_editable(to.0)?;
+        for &ParameterAttribute(index, attribute) in all {
+            require_parameter(to, index, attribute)?;
+        }
+        self.record(Changes::ANNOTATIONS);
+        // SAFETY: the holder is a function or call, and has each of these parameters.
+        unsafe { ink_add_parameter_attributes(to.0, all.as_ptr(), all.len()) };
+        self.changed_properties(to.0);
         Ok(())
     }
 
@@ -32,6 +81,9 @@ impl<'ir> Editor<'ir> {
     pub fn remove_attribute(&mut self, from: Attributed<'ir>, slot: Slot, name: &str) -> Result<()> {
         self.require_editable(from.0)?;
         let Some(present) = from.get(slot, name) else { return Ok(()) };
+        if name == "immarg" && from.0.as_function().is_some_and(|it| intrinsic_id(&it.name_bytes()).is_some()) {
+            return refuse(format!("remove `immarg` from `{:?}`", from.0), "LLVM would still expect a number there");
+        }
         self.record(Changes::ANNOTATIONS);
         let (holder, index, key, size) = (from.0.raw(), slot.index(), name.as_ptr().cast(), name.len() as u32);
         // SAFETY: each remover is used on its own kind of holder and attribute.
@@ -43,53 +95,32 @@ impl<'ir> Editor<'ir> {
                 (None, false) => LLVMRemoveStringAttributeAtIndex(holder, index, key, size),
             }
         }
-        Ok(())
-    }
-
-    /// Sets or, with `None`, removes the metadata of this kind on an instruction, function or variable.
-    pub fn set_metadata(&mut self, on: impl Into<Value<'ir>>, kind: &str, node: Option<Node<'ir>>) -> Result<()> {
-        let on = on.into();
-        self.require_editable(on)?;
-        if on.as_instruction().is_none() && on.is_a(LLVMIsAGlobalObject).is_none() {
-            return refuse(format!("attach `!{kind}` to `{on:?}`"), "it is no instruction, function or variable");
-        }
-        if node.is_some() && matches!(kind, "dbg" | "DIAssignID") {
-            return refuse(format!("attach `!{kind}`"), "LLVM takes only its own nodes there; use `copy_location`");
-        }
-        // LLVM counts branch probabilities among the facts about control flow.
-        self.record(if kind == "prof" { Changes::ANNOTATIONS | Changes::CONTROL_FLOW } else { Changes::ANNOTATIONS });
-        // SAFETY: the value can hold metadata, and LLVM does not cast a node of this kind.
-        unsafe { ink_set_attachment(on, on.metadata_kind(kind), node) };
-        Ok(())
-    }
-
-    /// Appends `node` to the module's `!name`, which is made if need be.
-    pub fn add_named_metadata(&mut self, name: &str, node: Node<'ir>) -> Result<()> {
-        // LLVM reads these two without looking at what they hold.
-        if name == "llvm.dbg.cu" || (name == "llvm.module.flags" && !node.is_module_flag()) {
-            return refuse(format!("add to `!{name}`"), "the node is not of the kind that LLVM keeps there");
-        }
-        if name.is_empty() || name.contains('\0') {
-            return refuse(format!("add to {name:?}"), "that is no name for metadata");
-        }
-        self.record(Changes::ANNOTATIONS);
-        // SAFETY: the node belongs to the module's context.
-        unsafe {
-            let wrapped = LLVMMetadataAsValue(self.module.context(), node.raw());
-            LLVMAddNamedMetadataOperand(self.module.raw(), c_string(name).as_ptr(), wrapped);
-        }
+        self.changed_properties(from.0);
         Ok(())
     }
 
     /// Names a value. A local name that is taken gets a number; for a global that is an error.
+    ///
+    /// Only a declaration that fits an intrinsic, as its calls do, can take that intrinsic's name.
     pub fn rename(&mut self, value: impl Into<Value<'ir>>, name: impl AsRef<[u8]>) -> Result<()> {
         let (value, name) = (value.into(), name.as_ref());
         self.require_editable(value)?;
-        if value.ty().kind() == TypeKind::Void || (value.is_constant() && value.as_global().is_none()) {
+        if value.ty().kind() == TypeKind::Void || value.outermost().is_none() {
             return refuse(format!("name `{value:?}`"), "it cannot have a name");
         }
         if value.as_global().is_some_and(|it| self.module.global(name).is_some_and(|other| other != it)) {
             return Err(EditError::NameTaken { name: String::from_utf8_lossy(name).into_owned() });
+        }
+        let is_new = value.as_global().is_some() && value.name_bytes() != name;
+        let mut immediates = Vec::new();
+        match value.as_function() {
+            Some(function) if is_new && intrinsic_id(name).is_some() => {
+                immediates = require_form_of_intrinsic(function, name)?;
+                // Its calls, in any function, now have the intrinsic's rules to keep.
+                self.verify_module(Due::Now);
+            }
+            _ if is_new => require_ordinary_name(name)?,
+            _ => {}
         }
         self.record(if value.as_global().is_some() {
             Changes::ANNOTATIONS | Changes::CALLS
@@ -98,6 +129,12 @@ impl<'ir> Editor<'ir> {
         });
         // SAFETY: the value can be named, and the name is passed with its length.
         unsafe { LLVMSetValueName2(value.raw(), name.as_ptr().cast(), name.len()) };
+        for index in immediates {
+            self.add_attribute(Attributed(value), Slot::Parameter(index), self.module.attribute("immarg")?)?;
+        }
+        if is_new {
+            self.changed_properties(value);
+        }
         Ok(())
     }
 }

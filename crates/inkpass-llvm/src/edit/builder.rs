@@ -1,17 +1,17 @@
 //! Inserting instructions.
 
 use std::ffi::c_char;
-use std::ptr::null_mut;
 
 use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::debuginfo::{LLVMDIBuilderCreateDebugLocation, LLVMInstructionSetDebugLoc};
+use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef, LLVMTypeRef, LLVMValueRef};
 
+use super::calls::{require_callable, require_intrinsic_arguments};
 use super::{Changes, EditError, Editor, Result, refuse, require_type};
 use crate::ir::{
-    AtomicOrdering, Block, Call, Flags, FloatPredicate, Function, Instruction, IntPredicate, Module, Opcode, Type,
-    TypeKind, Value,
+    AtomicOrdering, Call, Flags, FloatPredicate, Function, Instruction, IntPredicate, Module, Opcode, Type, TypeKind,
+    Value,
 };
 
 unsafe extern "C" {
@@ -36,79 +36,13 @@ pub(super) const UNNAMED: *const c_char = c"".as_ptr();
 /// Each gets the debug location of the instruction that the builder was placed at. Operations on
 /// constants fold, so most methods return a [`Value`].
 pub struct Builder<'e, 'ir> {
-    editor: &'e mut Editor<'ir>,
-    before: Instruction<'ir>,
-    location: LLVMMetadataRef,
+    pub(super) editor: &'e mut Editor<'ir>,
+    pub(super) before: Instruction<'ir>,
+    pub(super) location: LLVMMetadataRef,
     /// Whether to go before the anchor's debug records too, which may come to use what is built.
-    ahead_of_records: bool,
-}
-
-impl<'ir> Editor<'ir> {
-    pub(super) fn builder(
-        &mut self,
-        before: Instruction<'ir>,
-        located_as: Instruction<'ir>,
-    ) -> Result<Builder<'_, 'ir>> {
-        self.require_editable(before)?;
-        if before.opcode() == Opcode::Phi || before.is_pad() {
-            return refuse(format!("insert before `{before}`"), "phis and exception pads come first in their block");
-        }
-        Ok(Builder { editor: self, before, location: located_as.raw_location(), ahead_of_records: false })
-    }
-
-    /// The debug location for code that belongs to no source line. Null if `function` has no debug information.
-    pub(super) fn no_line(&self, function: Function<'ir>) -> LLVMMetadataRef {
-        function.subprogram().map_or(null_mut(), |scope| {
-            // SAFETY: a subprogram is a scope.
-            unsafe { LLVMDIBuilderCreateDebugLocation(self.module.context(), 0, 0, scope.raw(), null_mut()) }
-        })
-    }
-
-    fn first_place(block: Block<'ir>) -> Result<Instruction<'ir>> {
-        block
-            .first_insertion_point()
-            .map_or_else(|| refuse(format!("insert into `{block:?}`"), "it can hold no code"), Ok)
-    }
-
-    /// A builder just before `anchor`.
-    pub fn before(&mut self, anchor: impl Into<Instruction<'ir>>) -> Result<Builder<'_, 'ir>> {
-        let anchor = anchor.into();
-        self.builder(anchor, anchor)
-    }
-
-    /// A builder just after `anchor`, or after all the phis if it is one.
-    ///
-    /// It builds ahead of any debug records there, so that they may describe its values. If `anchor` has
-    /// no debug location, that of the following instruction is used.
-    pub fn after(&mut self, anchor: impl Into<Instruction<'ir>>) -> Result<Builder<'_, 'ir>> {
-        let anchor = anchor.into();
-        self.require_editable(anchor)?;
-        let next = match anchor.next() {
-            _ if anchor.opcode() == Opcode::Phi => Self::first_place(anchor.block())?,
-            Some(next) => next,
-            None => return refuse(format!("insert after `{anchor}`"), "it ends its block"),
-        };
-        let located_as = if anchor.raw_location().is_null() { next } else { anchor };
-        Ok(Builder { ahead_of_records: true, ..self.builder(next, located_as)? })
-    }
-
-    /// A builder at the top of `block`, after its phis and exception pad.
-    pub fn at_start(&mut self, block: Block<'ir>) -> Result<Builder<'_, 'ir>> {
-        self.before(Self::first_place(block)?)
-    }
-
-    /// A builder just before the terminator of `block`.
-    pub fn at_end(&mut self, block: Block<'ir>) -> Result<Builder<'_, 'ir>> {
-        self.before(Self::terminator_of(block)?)
-    }
-
-    /// A builder at the top of `function`, where `alloca`s belong. What it builds has no source line.
-    pub fn at_entry(&mut self, function: Function<'ir>) -> Result<Builder<'_, 'ir>> {
-        let Some(entry) = function.entry() else {
-            return refuse(format!("insert into `{}`", function.name()), "it is only declared");
-        };
-        Ok(Builder { location: null_mut(), ahead_of_records: true, ..self.at_start(entry)? })
-    }
+    pub(super) ahead_of_records: bool,
+    /// Whether the place that was asked for lies after the anchor, a call that nothing may follow.
+    pub(super) is_ahead_of_final_call: bool,
 }
 
 impl<'ir> Builder<'_, 'ir> {
@@ -130,6 +64,18 @@ impl<'ir> Builder<'_, 'ir> {
         Ok(())
     }
 
+    fn require_operands(&self, operands: &[Value<'ir>]) -> Result<()> {
+        self.editor.require_live(self.before)?;
+        let function = self.before.function();
+        for &operand in operands {
+            self.editor.require_operand(operand, function)?;
+            if self.is_ahead_of_final_call && operand == *self.before {
+                return refuse(format!("use `{operand}`"), "only a `ret` may follow it");
+            }
+        }
+        Ok(())
+    }
+
     /// Checks that `operands` may be used here, and hands `make` an LLVM builder that is in place.
     ///
     /// # Safety
@@ -139,21 +85,21 @@ impl<'ir> Builder<'_, 'ir> {
         operands: &[Value<'ir>],
         make: impl FnOnce(LLVMBuilderRef) -> LLVMValueRef,
     ) -> Result<Value<'ir>> {
-        self.editor.require_live(self.before)?;
-        let function = self.before.function();
-        operands.iter().try_for_each(|&operand| self.editor.require_usable(operand, function))?;
+        self.require_operands(operands)?;
         self.editor.record_operands(operands.iter().copied());
         let builder = self.editor.raw_builder();
         // SAFETY: the anchor is live.
-        unsafe {
+        let built = unsafe {
             if self.ahead_of_records {
                 LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, self.before.raw());
             } else {
                 LLVMPositionBuilderBefore(builder, self.before.raw());
             }
             LLVMSetCurrentDebugLocation2(builder, self.location);
-            Ok(Value::new(make(builder)))
-        }
+            Value::new(make(builder))
+        };
+        self.editor.note_placed(built, self.before.function());
+        Ok(built)
     }
 
     /// An arithmetic or bitwise operation on two values of one type.
@@ -230,7 +176,8 @@ impl<'ir> Builder<'_, 'ir> {
         if value.ty() == to {
             return Ok(value);
         }
-        if !ink_cast_is_valid(opcode.into(), value.ty(), to) {
+        // LLVM takes any two types that have no size for alike.
+        if !value.ty().is_sized() || !to.is_sized() || !ink_cast_is_valid(opcode.into(), value.ty(), to) {
             return refuse(format!("cast `{}` to `{to}`", value.ty()), format!("{opcode:?} does not do that"));
         }
         // SAFETY: LLVM has approved the cast.
@@ -335,6 +282,7 @@ impl<'ir> Builder<'_, 'ir> {
     ) -> Result<Call<'ir>> {
         require_pointer(callee)?;
         require_arguments(signature, arguments)?;
+        require_callable(callee, signature, arguments)?;
         let (list, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
         let operands = [arguments, &[callee]].concat();
         // SAFETY: the arguments fit the signature.
@@ -356,7 +304,9 @@ impl<'ir> Builder<'_, 'ir> {
         if !name.starts_with("llvm.") {
             return Err(EditError::UnknownIntrinsic { name: name.to_owned(), signature: signature.to_string() });
         }
-        arguments.iter().try_for_each(|&argument| self.editor.require_usable(argument, self.before.function()))?;
+        // All is checked first, as a refusal must not leave a declaration behind.
+        self.require_operands(arguments)?;
+        require_intrinsic_arguments(name, signature, arguments)?;
         let callee = self.editor.declare(name, signature)?;
         self.call(callee, arguments)
     }
@@ -367,7 +317,7 @@ pub(super) fn require_pointer(value: Value<'_>) -> Result<()> {
 }
 
 pub(super) fn require_arguments<'ir>(signature: Type<'ir>, arguments: &[Value<'ir>]) -> Result<()> {
-    let parameters = signature.require(signature.kind() == TypeKind::Function, "a function type")?.members();
+    let parameters = signature.require_signature()?.members();
     if arguments.len() < parameters.len() || (arguments.len() > parameters.len() && !signature.is_variadic()) {
         return refuse(format!("call a `{signature}`"), format!("{} arguments were given", arguments.len()));
     }

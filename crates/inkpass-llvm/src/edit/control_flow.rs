@@ -7,6 +7,8 @@ use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::UNNAMED;
+use super::calls::has_no_address;
+use super::places::require_open_before;
 use super::{Changes, EditError, Editor, Graveyard, Result, refuse, require_type, require_unused};
 use crate::ffi::{Str, c_string};
 use crate::ir::{Block, Call, Function, Instruction, Opcode, Type, TypeKind, Value};
@@ -14,7 +16,8 @@ use crate::ir::{Block, Call, Function, Instruction, Opcode, Type, TypeKind, Valu
 unsafe extern "C" {
     fn ink_split_block<'ir>(at: Instruction<'ir>, name: Str<'_>) -> Block<'ir>;
     fn ink_version_call<'ir>(call: Call<'ir>, callee: Value<'ir>) -> Call<'ir>;
-    fn ink_remove_incoming<'ir>(phi: Instruction<'ir>, from: Block<'ir>);
+    fn ink_incoming_value<'ir>(phi: Instruction<'ir>, from: Block<'ir>) -> Option<Value<'ir>>;
+    fn ink_remove_incoming<'ir>(to: Block<'ir>, from: *const Block<'ir>, count: usize);
     fn ink_bury_block(graveyard: NonNull<Graveyard>, block: Block<'_>);
 }
 
@@ -53,7 +56,11 @@ impl<'ir> Terminator<'_, 'ir> {
 }
 
 fn value_from<'ir>(phi: Instruction<'ir>, from: Block<'ir>) -> Option<Value<'ir>> {
-    phi.incoming().find(|&(_, block)| block == from).map(|(value, _)| value)
+    if phi.opcode() != Opcode::Phi {
+        return None;
+    }
+    // SAFETY: the instruction is a phi.
+    unsafe { ink_incoming_value(phi, from) }
 }
 
 fn missing_value<'ir>(phi: Instruction<'ir>, from: Block<'ir>) -> EditError {
@@ -65,12 +72,23 @@ fn add_incoming<'ir>(phi: Instruction<'ir>, value: Value<'ir>, from: Block<'ir>)
     unsafe { LLVMAddIncoming(phi.raw(), &mut value.raw(), &mut from.raw_block(), 1) }
 }
 
-/// Drops from the phis of `to` their entries for one edge out of `from`.
-fn forget_edge<'ir>(from: Block<'ir>, to: Block<'ir>) {
-    for phi in to.phis().filter(|&phi| value_from(phi, from).is_some()) {
-        // SAFETY: the phi has an entry for the block.
-        unsafe { ink_remove_incoming(phi, from) }
+/// Drops from the phis of `to` all their entries for the blocks in `from`.
+fn forget_edges<'ir>(from: &[Block<'ir>], to: Block<'ir>) {
+    // SAFETY: the blocks are passed with their count.
+    unsafe { ink_remove_incoming(to, from.as_ptr(), from.len()) }
+}
+
+/// Each of `blocks` once, in order, with how often it comes up.
+fn tally<'ir>(blocks: impl IntoIterator<Item = Block<'ir>>) -> Vec<(Block<'ir>, usize)> {
+    let (mut counts, mut places) = (Vec::new(), FxHashMap::default());
+    for block in blocks {
+        let place = *places.entry(block).or_insert(counts.len());
+        if place == counts.len() {
+            counts.push((block, 0));
+        }
+        counts[place].1 += 1;
     }
+    counts
 }
 
 impl<'ir> Editor<'ir> {
@@ -80,7 +98,7 @@ impl<'ir> Editor<'ir> {
 
     fn require_jump_target(&self, to: Block<'ir>, function: Function<'ir>) -> Result<()> {
         self.require_usable(to.into(), function)?;
-        if function.entry() == Some(to) || to.instructions().any(Instruction::is_pad) {
+        if function.entry() == Some(to) || to.is_pad() {
             return refuse(format!("jump to `{to:?}`"), "it is the entry block or an exception pad");
         }
         Ok(())
@@ -109,7 +127,8 @@ impl<'ir> Editor<'ir> {
     /// Moves `at` and all after it to a new block, which the old one jumps to. Returns the new block.
     pub fn split_block(&mut self, at: impl Into<Instruction<'ir>>, name: &str) -> Result<Block<'ir>> {
         let at = at.into();
-        self.before(at)?;
+        self.builder(at, at)?;
+        require_open_before(at, || format!("split a block at `{at}`"))?;
         Self::terminator_of(at.block())?;
         self.record(Changes::INSTRUCTIONS | Changes::CONTROL_FLOW);
         // SAFETY: the block is whole, and `at` is past its phis and pad.
@@ -129,23 +148,42 @@ impl<'ir> Editor<'ir> {
         }
         self.require_well_typed(new, function)?;
         let mut entries = Vec::new();
-        for to in new.targets() {
+        for (to, edges) in tally(new.targets()) {
             self.require_jump_target(to, function)?;
             for phi in to.phis() {
-                entries.push((phi, value_from(phi, block).ok_or_else(|| missing_value(phi, block))?));
+                let value = value_from(phi, block).ok_or_else(|| missing_value(phi, block))?;
+                entries.extend(std::iter::repeat_n((phi, value), edges));
             }
         }
-        let old_targets = block.successors();
+        let old_targets = tally(block.successors());
         // SAFETY: the operands and targets were checked above.
+        let built = unsafe { self.swap_terminator(old, new) }?;
+        for (to, _) in old_targets {
+            forget_edges(&[block], to);
+        }
+        for (phi, value) in entries {
+            add_incoming(phi, value, block);
+        }
+        Ok(built)
+    }
+
+    /// Puts `new` in the place of `old`, and leaves phis to the caller.
+    ///
+    /// # Safety
+    /// The operands of `new` have the types that it needs, and its targets are blocks of the same function.
+    unsafe fn swap_terminator(&mut self, old: Instruction<'ir>, new: Terminator<'_, 'ir>) -> Result<Instruction<'ir>> {
+        // SAFETY: the caller's promise.
         let built = unsafe {
-            self.before(old)?.build(new.operand().as_slice(), |b| match new {
+            self.builder(old, old)?.build(new.operand().as_slice(), |b| match new {
                 Terminator::Jump(to) => LLVMBuildBr(b, to.raw_block()),
                 Terminator::Branch(on, then, otherwise) => {
                     LLVMBuildCondBr(b, on.raw(), then.raw_block(), otherwise.raw_block())
                 }
                 Terminator::Switch(on, default, cases) => {
                     let switch = LLVMBuildSwitch(b, on.raw(), default.raw_block(), cases.len() as u32);
-                    cases.iter().for_each(|(value, to)| LLVMAddCase(switch, value.raw(), to.raw_block()));
+                    for (value, to) in cases {
+                        LLVMAddCase(switch, value.raw(), to.raw_block());
+                    }
                     switch
                 }
                 Terminator::Return(Some(value)) => LLVMBuildRet(b, value.raw()),
@@ -153,11 +191,8 @@ impl<'ir> Editor<'ir> {
                 Terminator::Unreachable => LLVMBuildUnreachable(b),
             })?
         };
-        self.record(Changes::CONTROL_FLOW);
+        self.record(Changes::CONTROL_FLOW | Changes::CALLS);
         self.bury(old);
-        old_targets.for_each(|to| forget_edge(block, to));
-        entries.into_iter().for_each(|(phi, value)| add_incoming(phi, value, block));
-        self.record(Changes::CALLS);
         Ok(Instruction(built))
     }
 
@@ -209,9 +244,10 @@ impl<'ir> Editor<'ir> {
         }
         self.require_jump_target(old, function)?;
         self.require_jump_target(new, function)?;
+        let values: FxHashMap<_, _> = values.iter().rev().copied().collect();
         let mut entries = Vec::new();
         for phi in new.phis() {
-            let given = values.iter().find(|entry| entry.0 == phi).map(|entry| entry.1);
+            let given = values.get(&phi).copied();
             let through_old = value_from(phi, old).and_then(|value| match value.as_instruction() {
                 Some(defined) if defined.block() == old => value_from(defined, from),
                 _ => Some(value),
@@ -225,11 +261,13 @@ impl<'ir> Editor<'ir> {
             entries.push((phi, value));
         }
         self.record(Changes::INSTRUCTIONS | Changes::CONTROL_FLOW | Changes::CALLS);
+        forget_edges(&[from], old);
         for edge in edges {
             // SAFETY: the terminator has this successor.
             unsafe { LLVMSetSuccessor(terminator.raw(), edge, new.raw_block()) };
-            forget_edge(from, old);
-            entries.iter().for_each(|&(phi, value)| add_incoming(phi, value, from));
+            for &(phi, value) in &entries {
+                add_incoming(phi, value, from);
+            }
         }
         Ok(())
     }
@@ -246,9 +284,8 @@ impl<'ir> Editor<'ir> {
         for phi in to.phis() {
             add_incoming(phi, value_from(phi, from).unwrap_or(phi.ty().poison()), middle);
         }
-        let jump = self.set_terminator(middle, Terminator::Jump(to))?;
-        // The entries above only told `set_terminator` the values; it has added its own.
-        forget_edge(middle, to);
+        // SAFETY: the target was checked above.
+        let jump = unsafe { self.swap_terminator(Self::terminator_of(middle)?, Terminator::Jump(to)) }?;
         self.copy_location(jump, terminator)?;
         self.redirect_edge(from, to, middle, &[])?;
         Ok(middle)
@@ -263,9 +300,14 @@ impl<'ir> Editor<'ir> {
         if call.tail() == crate::ir::Tail::Must || call.ty().kind() == TypeKind::Other {
             return refuse(format!("split `{call}`"), "its result cannot go through a phi");
         }
+        if has_no_address(callee) || has_no_address(call.called_value()) {
+            return refuse(format!("split `{call}`"), "intrinsics and inline assembly have no address to compare");
+        }
         self.record(Changes::INSTRUCTIONS | Changes::CONTROL_FLOW | Changes::CALLS);
         // SAFETY: the call is live, and the two pointers can be compared. LLVM erases only jumps that it made.
-        Ok(unsafe { ink_version_call(call, callee) })
+        let copy = unsafe { ink_version_call(call, callee) };
+        self.note_placed(copy.into(), copy.function());
+        Ok(copy)
     }
 
     /// Adds a phi to `block`, given a value for each predecessor.
@@ -280,8 +322,7 @@ impl<'ir> Editor<'ir> {
     ) -> Result<Instruction<'ir>> {
         self.require_editable(block)?;
         ty.require_sized()?;
-        let mut edges: FxHashMap<Block<'ir>, usize> = FxHashMap::default();
-        block.predecessors().for_each(|from| *edges.entry(from).or_default() += 1);
+        let mut edges: FxHashMap<_, _> = tally(block.predecessors()).into_iter().collect();
         let mut entries = Vec::new();
         for &(value, from) in incoming {
             self.require_usable(value, block.function())?;
@@ -304,7 +345,9 @@ impl<'ir> Editor<'ir> {
             LLVMInstructionSetDebugLoc(phi, std::ptr::null_mut());
             Instruction(Value::new(phi))
         };
-        entries.into_iter().for_each(|(value, from)| add_incoming(phi, value, from));
+        for (value, from) in entries {
+            add_incoming(phi, value, from);
+        }
         Ok(phi)
     }
 
@@ -318,9 +361,20 @@ impl<'ir> Editor<'ir> {
             pending.extend(block.successors().filter(|&next| kept.insert(next)));
         }
         let dead: Vec<_> = function.blocks().filter(|block| !kept.contains(block)).collect();
+        if dead.is_empty() {
+            return Ok(0);
+        }
+        let pads = dead.iter().filter_map(|block| block.instructions().find(|it| it.is_pad()));
+        for pad in pads.filter(|pad| pad.opcode() != Opcode::LandingPad) {
+            if let Some(user) = pad.users().find(|user| kept.contains(&user.block())) {
+                return Err(EditError::StillUsed { value: pad.describe(), user: user.describe() });
+            }
+        }
+        self.record(Changes::all());
+        for (to, _) in tally(dead.iter().flat_map(|block| block.successors()).filter(|to| kept.contains(to))) {
+            forget_edges(&Vec::from_iter(to.predecessors().filter(|from| !kept.contains(from))), to);
+        }
         for &block in &dead {
-            self.record(Changes::all());
-            block.successors().filter(|to| kept.contains(to)).for_each(|to| forget_edge(block, to));
             // SAFETY: only dead blocks jump here, and the graveyard keeps the block until the pass ends.
             unsafe { ink_bury_block(self.graveyard(), block) };
         }

@@ -5,8 +5,9 @@ use std::ptr::NonNull;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 
+use super::calls::{intrinsic_id, require_ordinary_name};
 use super::{Changes, EditError, Editor, Graveyard, Result, refuse, require_type, require_unused};
-use crate::ir::{Function, Global, Linkage, Module, Type, TypeKind, Value};
+use crate::ir::{Function, Global, Linkage, Module, Type, Value};
 
 unsafe extern "C" {
     fn ink_declare_intrinsic<'ir>(module: Module<'ir>, id: u32, signature: Type<'ir>) -> Option<Function<'ir>>;
@@ -108,13 +109,11 @@ impl<'ir> Editor<'ir> {
 
     /// [`declare`](Self::declare), also taking an `llvm.` name that only a vendor's LLVM knows.
     pub fn declare_vendor_intrinsic(&mut self, name: &str, signature: Type<'ir>) -> Result<Function<'ir>> {
-        // SAFETY: the name is passed with its length.
-        let is_known = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) } != 0;
-        self.declare_as(name.as_bytes(), signature, is_known)
+        self.declare_as(name.as_bytes(), signature, intrinsic_id(name.as_bytes()).is_some())
     }
 
     fn declare_as(&mut self, name: &[u8], signature: Type<'ir>, is_intrinsic: bool) -> Result<Function<'ir>> {
-        signature.require(signature.kind() == TypeKind::Function, "a function type")?;
+        signature.require_signature()?;
         let existing = self.module.function(name);
         if let Some(function) = existing.filter(|function| function.signature() == signature) {
             return Ok(function);
@@ -136,11 +135,8 @@ impl<'ir> Editor<'ir> {
 
     fn declare_intrinsic(&mut self, name: &[u8], signature: Type<'ir>) -> Result<Function<'ir>> {
         let last = self.module.last_function();
-        // SAFETY: the name is passed with its length, a number other than 0 is an intrinsic's, and the type a function's.
-        let declared = unsafe {
-            let id = Some(LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len())).filter(|&id| id != 0);
-            id.and_then(|id| ink_declare_intrinsic(self.module, id, signature))
-        };
+        // SAFETY: the number is an intrinsic's, and the type a function's.
+        let declared = intrinsic_id(name).and_then(|id| unsafe { ink_declare_intrinsic(self.module, id, signature) });
         if self.module.last_function() != last {
             self.record(Changes::CALLS);
         }
@@ -154,6 +150,7 @@ impl<'ir> Editor<'ir> {
     pub fn add_variable(&mut self, name: impl AsRef<[u8]>, variable: &Variable<'ir>) -> Result<Global<'ir>> {
         let name = name.as_ref();
         self.require_free(name)?;
+        require_ordinary_name(name)?;
         variable.ty.require_sized()?;
         if let Some(initializer) = variable.initializer {
             self.require_live(initializer)?;
@@ -200,7 +197,7 @@ impl<'ir> Editor<'ir> {
     pub(crate) fn bury_global(&mut self, global: Global<'ir>) {
         self.record(Changes::all());
         if let Some(function) = global.as_function() {
-            self.analyses.forget(function);
+            self.analyses.llvm.forget(function);
         }
         // SAFETY: the global is a live function or variable, which the graveyard keeps until the pass ends.
         unsafe { ink_bury_global(self.graveyard(), global) }
@@ -209,13 +206,17 @@ impl<'ir> Editor<'ir> {
     /// Sets the linkage. A global that becomes internal or private leaves its comdat.
     pub fn set_linkage(&mut self, global: Global<'ir>, linkage: Linkage) -> Result<()> {
         self.require_editable(global)?;
-        self.record(Changes::ANNOTATIONS);
+        let before = global.linkage();
+        self.record(Changes::ANNOTATIONS | Changes::CALLS);
         // SAFETY: any global has a linkage, and any global object a comdat or none.
         unsafe {
             LLVMSetLinkage(global.raw(), linkage.into());
             if matches!(linkage, Linkage::Internal | Linkage::Private) && global.is_a(LLVMIsAGlobalObject).is_some() {
                 inkwell::llvm_sys::comdat::LLVMSetComdat(global.raw(), std::ptr::null_mut());
             }
+        }
+        if linkage != before {
+            self.changed_properties(global);
         }
         Ok(())
     }
@@ -225,8 +226,12 @@ impl<'ir> Editor<'ir> {
         self.require_editable(global)?;
         self.record(Changes::ANNOTATIONS);
         let kind = if unnamed { LLVMUnnamedAddr::LLVMGlobalUnnamedAddr } else { LLVMUnnamedAddr::LLVMNoUnnamedAddr };
+        let before = global.has_unnamed_address();
         // SAFETY: any global has this property.
         unsafe { LLVMSetUnnamedAddress(global.raw(), kind) };
+        if unnamed != before {
+            self.changed_properties(global);
+        }
         Ok(())
     }
 
@@ -241,8 +246,11 @@ impl<'ir> Editor<'ir> {
         // SAFETY: the number is in range, and each setter fits its value.
         unsafe {
             LLVMSetFunctionCallConv(function.raw(), convention);
-            function.call_sites().for_each(|call| LLVMSetInstructionCallConv(call.raw(), convention));
+            for call in function.call_sites() {
+                LLVMSetInstructionCallConv(call.raw(), convention);
+            }
         }
+        self.changed_properties(function);
         Ok(())
     }
 
@@ -255,6 +263,9 @@ impl<'ir> Editor<'ir> {
         }
         let mut entries = list.entries(self.module);
         let pointer = entries.first().map_or(self.module.pointer_type(0), |entry| entry.ty());
+        if pointer.address_space().is_none() || entries.iter().any(|entry| entry.ty() != pointer) {
+            return refuse(format!("change `{}`", list.name()), "it is no array of pointers");
+        }
         // SAFETY: a global is a pointer constant.
         entries.extend(globals.iter().map(|it| unsafe { Value::new(LLVMConstPointerCast(it.raw(), pointer.raw())) }));
         let old = self.module.global(list.name());

@@ -7,6 +7,8 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 
 use super::builder::{require_arguments, require_pointer};
+use super::calls::{has_no_address, require_call_operand, require_callable};
+use super::places::require_open_before;
 use super::{Changes, Editor, Graveyard, Result, refuse, require_type, require_unused};
 use crate::ir::{Call, Flags, Function, Instruction, Opcode, Tail, Type, Value};
 
@@ -23,6 +25,26 @@ unsafe extern "C" {
         sources: *const i32,
         count: usize,
     ) -> Call<'ir>;
+}
+
+/// Checks what LLVM assumes of operand `index` of `user` beyond its type, which `old` and `new` share.
+fn require_fit<'ir>(user: Instruction<'ir>, index: usize, old: Value<'ir>, new: Value<'ir>) -> Result<()> {
+    let fail = |reason| refuse(format!("make `{new:?}` operand {index} of `{user}`"), reason);
+    let pad_kind = |value: Value<'ir>| value.as_instruction().filter(|it| it.is_pad()).map(Instruction::opcode);
+    let is_funclet = |value| matches!(pad_kind(value), Some(Opcode::CatchPad | Opcode::CleanupPad));
+    match user.opcode() {
+        Opcode::LandingPad if !new.is_constant() => fail("a clause is a constant"),
+        Opcode::CleanupPad | Opcode::CatchSwitch if is_funclet(old) || old.is_a(LLVMIsAConstantTokenNone).is_some() => {
+            let is_parent = is_funclet(new) || new.is_a(LLVMIsAConstantTokenNone).is_some();
+            if is_parent { Ok(()) } else { fail("a pad lies within another, or within `none`") }
+        }
+        Opcode::Call | Opcode::Invoke | Opcode::CallBr if is_funclet(old) && is_funclet(new) => Ok(()),
+        _ if pad_kind(old).is_some_and(|kind| kind != Opcode::LandingPad && Some(kind) != pad_kind(new)) => {
+            fail("it needs an exception pad of the same kind")
+        }
+        Opcode::CallBr if index + 1 == user.operand_count() => fail("its labels belong to its assembly"),
+        _ => user.as_call().map_or(Ok(()), |call| require_call_operand(call, index, new)),
+    }
 }
 
 impl<'ir> Editor<'ir> {
@@ -79,9 +101,15 @@ impl<'ir> Editor<'ir> {
         if new.as_instruction().is_some_and(|it| it.opcode() != Opcode::Phi && it.operands().any(|used| used == old)) {
             return refuse(format!("replace `{old:?}` with `{new:?}`"), "it would use itself; use `set_operand`");
         }
-        self.record_operands([new]);
+        // These are the only replacements that suit one place for their type and not another.
+        if has_no_address(new) || old.as_instruction().is_some_and(Instruction::is_pad) {
+            for at in old.uses() {
+                at.user.as_instruction().map_or(Ok(()), |user| require_fit(user, at.index, old, new))?;
+            }
+        }
+        self.record_replacement(old, new);
         // SAFETY: both values are live and have one type.
-        unsafe { LLVMReplaceAllUsesWith(old.raw(), new.raw()) };
+        unsafe { self.move_uses(old, new) };
         Ok(())
     }
 
@@ -117,13 +145,15 @@ impl<'ir> Editor<'ir> {
             return refuse(format!("set operand {index} of `{user}`"), "it has no such value operand");
         };
         require_type(value, old.ty())?;
+        self.require_operand(value, user.function())?;
+        require_fit(user, index, old, value)?;
         let indexes_aggregate = user.opcode() == Opcode::GetElementPtr && index > 1;
         if indexes_aggregate {
             let mut indices: Vec<_> = user.operands().skip(1).collect();
             indices[index - 1] = value;
             super::builder::require_indices(user.element_type().unwrap_or(old.ty()), &indices)?;
         }
-        self.record_operands([old, value]);
+        self.record_replacement(old, value);
         // SAFETY: the index is in range and the type stays, and a `getelementptr`'s indices were checked above.
         unsafe { ink_set_operand(user, index as u32, value) };
         Ok(())
@@ -143,7 +173,11 @@ impl<'ir> Editor<'ir> {
         if [instruction, anchor].iter().any(|it| it.opcode() == Opcode::Phi || it.is_pad()) {
             return refuse(format!("move `{instruction}` before `{anchor}`"), "phis and exception pads stay first");
         }
+        if instruction != anchor && instruction.next() != Some(anchor) {
+            require_open_before(anchor, || format!("move `{instruction}` before `{anchor}`"))?;
+        }
         if instruction != anchor {
+            self.note_placed(instruction.into(), anchor.function());
             self.record(Changes::INSTRUCTIONS);
             // SAFETY: both are live and in one function.
             unsafe { ink_move_before(instruction, anchor) };
@@ -242,7 +276,7 @@ impl<'ir> Editor<'ir> {
         require_pointer(callee)?;
         let values: Vec<_> = arguments.iter().map(|&(value, _)| value).collect();
         let sources: Vec<_> = arguments.iter().map(|(_, source)| source.map_or(-1, |index| index as i32)).collect();
-        values.iter().chain([&callee]).try_for_each(|&value| self.require_usable(value, call.function()))?;
+        values.iter().chain([&callee]).try_for_each(|&value| self.require_operand(value, call.function()))?;
         let types: Vec<_> = values.iter().take(fixed).map(|value| value.ty()).collect();
         let signature = call.ty().signature(&types, call.signature().is_variadic());
         if let Some(function) = callee.as_function().filter(|function| function.signature() != signature) {
@@ -250,12 +284,14 @@ impl<'ir> Editor<'ir> {
             let reason = format!("it is a `{}` and the call needs a `{signature}`", function.signature());
             return refuse(format!("redirect a call to `{}`", function.name()), reason);
         }
+        require_callable(callee, signature, &values)?;
         // SAFETY: the signature is made from the arguments, and each source is an old argument or -1.
         let new = unsafe {
             let new = ink_recreate_call(call, signature, callee, values.as_ptr(), sources.as_ptr(), values.len());
-            LLVMReplaceAllUsesWith(call.raw(), new.raw());
+            self.move_uses(call.into(), new.into());
             new
         };
+        self.note_placed(new.into(), new.function());
         self.bury(call.into());
         Ok(new)
     }

@@ -8,8 +8,8 @@ use inkwell::llvm_sys::core::*;
 use inkwell::types::AsTypeRef;
 use inkwell::values::{AsValueRef, BasicValueEnum, FunctionValue, InstructionValue};
 
-use super::{Changes, EditError, Editor, Result, refuse};
-use crate::ir::{Block, Function, Instruction, Module, Type, TypeKind, Value};
+use super::{Changes, EditError, Editor, ParameterAttribute, Result, refuse};
+use crate::ir::{Block, Function, Instruction, Module, Slot, Type, TypeKind, Value};
 
 /// The module as inkwell sees it. Nothing that is done through it is checked.
 ///
@@ -23,6 +23,10 @@ impl<'ir> Editor<'ir> {
     /// Opens the module to inkwell. The pass then counts as having changed everything.
     pub fn inkwell(&mut self) -> Inkwell<'_, 'ir> {
         self.record(Changes::all());
+        self.has_used_inkwell = true;
+        // inkwell may free what these point to.
+        self.after_phis = None;
+        self.known_globals.take();
         // SAFETY: the module outlives the borrow, and the wrapper is never dropped, which would free it.
         Inkwell { module: ManuallyDrop::new(unsafe { inkwell::module::Module::new(self.module.raw()) }), editor: self }
     }
@@ -120,7 +124,7 @@ fn foreign_home<'ir>(value: Value<'ir>, module: Module<'ir>) -> Option<Module<'i
     let mut seen = rustc_hash::FxHashSet::default();
     let mut pending = vec![value];
     while let Some(part) = pending.pop() {
-        match part.owner().map(|function| *function).or(part.as_global()) {
+        match part.outermost() {
             Some(global) if global.parent() != Some(module) => return global.parent(),
             Some(_) => {}
             None => pending.extend(part.operands().filter(|&operand| seen.insert(operand))),
@@ -144,13 +148,13 @@ impl<'ir> Editor<'ir> {
         let declared = self.declare(name, original.signature())?;
         if is_new {
             self.set_calling_convention(declared, original.calling_convention())?;
-            let parameters = (0..original.parameters().len()).map(crate::ir::Slot::Parameter);
-            for slot in parameters.chain([crate::ir::Slot::Result, crate::ir::Slot::Function]) {
-                original
-                    .attributes()
-                    .all(slot)
-                    .try_for_each(|it| self.add_attribute(declared.attributes(), slot, it))?;
+            for slot in [Slot::Result, Slot::Function] {
+                for attribute in original.attributes().all(slot) {
+                    self.add_attribute(declared.attributes(), slot, attribute)?;
+                }
             }
+            let all = ParameterAttribute::all_of(original, 0..original.parameters().len());
+            self.add_parameter_attributes(declared.attributes(), &all)?;
         }
         Ok(declared)
     }

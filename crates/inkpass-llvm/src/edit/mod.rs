@@ -2,26 +2,33 @@
 //!
 //! The [`Editor`] checks each edit that LLVM would crash on, keeps debug locations, and records what
 //! changed so that the right analyses are invalidated. What it cannot see cheaply, such as a use
-//! that its definition does not dominate, is left to the verifier.
+//! that its definition does not dominate, is left to the verifier, which runs before any of LLVM's passes.
 
 mod aggregates;
 mod atomics;
 mod attributes;
 mod builder;
+mod calls;
 mod control_flow;
 mod error;
+mod funclets;
 mod globals;
 mod instructions;
 mod interop;
+mod metadata;
+mod places;
 mod properties;
 
+use std::cell::OnceCell;
 use std::ptr::NonNull;
 
 use inkwell::llvm_sys::core::{LLVMCreateBuilderInContext, LLVMDisposeBuilder};
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef};
 use rustc_hash::FxHashSet;
 
+pub(crate) use attributes::ParameterAttribute;
 pub use builder::Builder;
+pub(crate) use calls::require_ordinary_name;
 pub use control_flow::Terminator;
 pub(crate) use error::refuse;
 pub use error::{EditError, Result};
@@ -29,14 +36,17 @@ pub use globals::{UsedList, Variable};
 pub use interop::Inkwell;
 
 use crate::analysis::Analyses;
+use crate::analysis::unverified::{self, Due};
+use crate::cloning::PlainTuples;
 pub use crate::cloning::{CloneRequest, Clones, DebugType, NewParameter, ParameterChange};
-use crate::ir::{Function, Global, Module, Type, Value};
+use crate::ir::{Call, Function, Global, Instruction, Module, Node, Type, Value, globals_in};
 
 #[repr(C)]
 pub(crate) struct Graveyard([u8; 0]);
 
 unsafe extern "C" {
     fn ink_graveyard_new(context: LLVMContextRef) -> NonNull<Graveyard>;
+    fn ink_replace_uses<'ir>(old: Value<'ir>, new: Value<'ir>);
     fn ink_graveyard_free(graveyard: NonNull<Graveyard>);
 }
 
@@ -71,11 +81,34 @@ pub struct Editor<'ir> {
     analyses: Analyses<'ir>,
     graveyard: Option<NonNull<Graveyard>>,
     builder: Option<LLVMBuilderRef>,
+    pub(crate) plain_tuples: Option<PlainTuples>,
+    /// The calls that were built or moved in functions that have funclets.
+    placed_calls: FxHashSet<Call<'ir>>,
+    /// Inside `cgscc(…)`, the globals that the function has been seen to lead to.
+    known_globals: OnceCell<FxHashSet<Global<'ir>>>,
+    /// The tuples that have been found to lead to no `null`.
+    whole_tuples: FxHashSet<Node<'ir>>,
+    /// Where code last went after a block's phis.
+    after_phis: Option<Instruction<'ir>>,
+    has_used_inkwell: bool,
 }
 
 impl<'ir> Editor<'ir> {
     pub(crate) fn new(module: Module<'ir>, scope: Scope<'ir>, analyses: Analyses<'ir>) -> Self {
-        Self { module, scope, changes: Changes::empty(), analyses, graveyard: None, builder: None }
+        Self {
+            module,
+            scope,
+            changes: Changes::empty(),
+            analyses,
+            graveyard: None,
+            builder: None,
+            plain_tuples: None,
+            placed_calls: FxHashSet::default(),
+            known_globals: OnceCell::new(),
+            whole_tuples: FxHashSet::default(),
+            after_phis: None,
+            has_used_inkwell: false,
+        }
     }
 
     /// The module that is being edited.
@@ -93,9 +126,50 @@ impl<'ir> Editor<'ir> {
         self.changes
     }
 
+    /// Does what had to wait for the end of the pass. No handle may be used afterwards.
+    #[doc(hidden)]
+    pub fn finish(&mut self) -> Result<()> {
+        if self.has_used_inkwell
+            && let Some(function) = self.only_function()
+        {
+            self.analyses.llvm.forget_properties(*function);
+        }
+        self.name_funclets()
+    }
+
     pub(crate) fn record(&mut self, changes: Changes) {
         self.changes |= changes;
+        if changes.contains(Changes::ANNOTATIONS) {
+            self.verify_module(Due::AfterGroup);
+        }
         self.analyses.invalidate(changes);
+    }
+
+    fn verify_module(&self, due: Due) {
+        self.analyses.llvm.unverified.add_module(due);
+    }
+
+    /// Call this after changing the attributes, linkage, name or metadata of `holder`. If that is a global, the
+    /// functions that use it were analysed with the old ones.
+    pub(crate) fn changed_properties(&self, holder: impl Into<Value<'ir>>) {
+        let Some(global) = holder.into().as_global() else { return };
+        self.analyses.llvm.forget_properties(global);
+        // Verifying the function that the pass runs on does not look at what it calls.
+        if let (Some(declared), Some(own)) = (global.as_function(), self.only_function())
+            && declared != own
+            && !unverified::is_valid(declared)
+        {
+            self.verify_module(Due::Now);
+        }
+    }
+
+    /// Makes every use of `old` a use of `new`, and frees nothing.
+    ///
+    /// # Safety
+    /// `old` is an instruction or a parameter, and `new` another value of its type.
+    pub(crate) unsafe fn move_uses(&mut self, old: Value<'ir>, new: Value<'ir>) {
+        // SAFETY: the caller's promise.
+        unsafe { ink_replace_uses(old, new) }
     }
 
     /// Records that `values` were added as operands or taken away.
@@ -104,6 +178,15 @@ impl<'ir> Editor<'ir> {
             |value: Value<'ir>| value.is_constant() && (value.as_global().is_some() || value.operand_count() > 0);
         let touches_calls = values.into_iter().any(may_hold_function);
         self.record(if touches_calls { Changes::INSTRUCTIONS | Changes::CALLS } else { Changes::INSTRUCTIONS });
+    }
+
+    /// Records that `new` took the place of `old` as an operand.
+    fn record_replacement(&mut self, old: Value<'ir>, new: Value<'ir>) {
+        self.record_operands([old, new]);
+        // Either may be a cast of a function, on its way to a call.
+        if old.ty().address_space().is_some() {
+            self.record(Changes::CALLS);
+        }
     }
 
     fn graveyard(&mut self) -> NonNull<Graveyard> {
@@ -140,8 +223,14 @@ impl<'ir> Editor<'ir> {
 
     pub(crate) fn require_live(&self, value: impl Into<Value<'ir>>) -> Result<()> {
         let value = value.into();
-        let holds_erased = || self.graveyard.is_some() && globals_in([value], false).any(|it| it.is_erased());
-        if value.is_erased() || holds_erased() { Err(EditError::Erased { value: value.describe() }) } else { Ok(()) }
+        match value.outermost().map(Global::parent) {
+            Some(Some(home)) if home == self.module => Ok(()),
+            Some(Some(home)) => {
+                Err(EditError::OtherModule { value: value.describe(), owner: home.name(), module: self.module.name() })
+            }
+            None if self.graveyard.is_none() || !value.holds_erased() => Ok(()),
+            _ => Err(EditError::Erased { value: value.describe() }),
+        }
     }
 
     /// Checks that this pass may change `target`.
@@ -156,6 +245,15 @@ impl<'ir> Editor<'ir> {
         }
     }
 
+    /// [`require_usable`](Self::require_usable), for an operand that is no jump target.
+    pub(crate) fn require_operand(&self, value: Value<'ir>, user: Function<'ir>) -> Result<()> {
+        self.require_usable(value, user)?;
+        if value.ty().is_metadata() && value.is_constant() {
+            return refuse(format!("use `{value}`"), "it is no metadata");
+        }
+        value.ty().require_passable().map(drop)
+    }
+
     /// Checks that `value` may be an operand in `user`.
     pub(crate) fn require_usable(&self, value: Value<'ir>, user: Function<'ir>) -> Result<()> {
         self.require_live(value)?;
@@ -165,36 +263,14 @@ impl<'ir> Editor<'ir> {
         if matches!(self.scope, Scope::FunctionInComponent(_)) {
             let mut definitions =
                 globals_in([value], true).filter_map(|it| it.as_function()).filter(|it| !it.is_declaration());
-            let is_known = |target: Function<'ir>| {
-                target.users().any(|existing| existing.function() == user)
-                    || globals_in(user.instructions().flat_map(|it| it.operands()), true).any(|it| it == *target)
-            };
+            let used = || globals_in(user.instructions().flat_map(|it| it.operands()), true).collect();
+            let is_known = |target: Function<'ir>| self.known_globals.get_or_init(used).contains(&target);
             if let Some(target) = definitions.find(|&target| !is_known(target)) {
                 return self.require_module_pass(|| format!("add a first use of `{}` inside cgscc(…)", target.name()));
             }
         }
         Ok(())
     }
-}
-
-/// The globals among `values` and inside their constants; if asked, also in the variables and aliases among them.
-fn globals_in<'ir>(
-    values: impl IntoIterator<Item = Value<'ir>>,
-    through_variables: bool,
-) -> impl Iterator<Item = Global<'ir>> {
-    let mut pending: Vec<_> = values.into_iter().filter(|value| value.is_constant()).collect();
-    let mut seen = FxHashSet::default();
-    std::iter::from_fn(move || {
-        loop {
-            let value = pending.pop()?;
-            if value.as_global().is_none() || (through_variables && value.as_function().is_none()) {
-                pending.extend(value.operands().filter(|&part| part.is_constant() && seen.insert(part)));
-            }
-            if let Some(global) = value.as_global() {
-                return Some(global);
-            }
-        }
-    })
 }
 
 pub(crate) fn require_type<'ir>(value: Value<'ir>, wanted: Type<'ir>) -> Result<()> {

@@ -69,9 +69,10 @@ impl<'ir> Editor<'ir> {
         // SAFETY: both calls are live and in one function, and the copy has the old call's type.
         let new = unsafe {
             let new = ink_with_bundles_of(call, source);
-            LLVMReplaceAllUsesWith(call.raw(), new.raw());
+            self.move_uses(call.into(), new.into());
             new
         };
+        self.note_placed(new.into(), new.function());
         self.bury(call.into());
         Ok(new)
     }

@@ -8,16 +8,14 @@ use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LL
 
 use super::{Brand, Module, Snapshot, Type, Value};
 use crate::edit::{EditError, Result, refuse};
+use crate::enums::AttributeClass;
 use crate::ffi::{self, Sink};
 
 unsafe extern "C" {
-    safe fn ink_attribute_class(kind: u32) -> i32;
+    safe fn ink_attribute_class(kind: u32) -> AttributeClass;
+    safe fn ink_range_bits(attribute: Attribute<'_>) -> u32;
     safe fn ink_print_attribute(attribute: Attribute<'_>, to: Sink<'_>);
 }
-
-const PLAIN: i32 = 1;
-const WITH_INTEGER: i32 = 2;
-const WITH_TYPE: i32 = 3;
 
 /// One attribute, such as `nounwind`, `align 4` or `"target-cpu"="sm_80"`. [`Module`] makes them.
 #[repr(transparent)]
@@ -81,7 +79,7 @@ impl Slot {
         match self {
             Self::Function => LLVMAttributeFunctionIndex,
             Self::Result => LLVMAttributeReturnIndex,
-            Self::Parameter(index) => index.min(u16::MAX.into()) as u32 + 1,
+            Self::Parameter(index) => index.min(i32::MAX as usize) as u32 + 1,
         }
     }
 }
@@ -107,6 +105,11 @@ impl<'ir> Attribute<'ir> {
         unsafe { (LLVMIsStringAttribute(self.raw()) == 0).then(|| LLVMGetEnumAttributeKind(self.raw())) }
     }
 
+    /// The width of the integers that a `range` is about.
+    pub(crate) fn range_bits(self) -> Option<u32> {
+        Some(ink_range_bits(self)).filter(|&bits| bits != 0)
+    }
+
     /// The key and value of a string attribute.
     pub fn as_string(self) -> Option<(String, String)> {
         let read = |getter: unsafe extern "C" fn(_, *mut u32) -> _| {
@@ -120,12 +123,13 @@ impl<'ir> Attribute<'ir> {
     /// The number in an attribute such as `align 4`.
     pub fn as_int(self) -> Option<u64> {
         // SAFETY: the attribute holds an integer.
-        (ink_attribute_class(self.kind()?) == WITH_INTEGER).then(|| unsafe { LLVMGetEnumAttributeValue(self.raw()) })
+        (ink_attribute_class(self.kind()?) == AttributeClass::Integer)
+            .then(|| unsafe { LLVMGetEnumAttributeValue(self.raw()) })
     }
 
     /// The type in an attribute such as `byval(T)`.
     pub fn as_type(self) -> Option<Type<'ir>> {
-        let has_one = ink_attribute_class(self.kind()?) == WITH_TYPE;
+        let has_one = ink_attribute_class(self.kind()?) == AttributeClass::Type;
         // SAFETY: the attribute holds a type.
         has_one.then(|| unsafe { Type::new(LLVMGetTypeAttributeValue(self.raw())) })
     }
@@ -188,7 +192,12 @@ impl<'ir> Attributed<'ir> {
 }
 
 impl<'ir> Module<'ir> {
-    fn built_in(self, name: &str, class: i32, make: impl FnOnce(u32) -> LLVMAttributeRef) -> Result<Attribute<'ir>> {
+    fn built_in(
+        self,
+        name: &str,
+        class: AttributeClass,
+        make: impl FnOnce(u32) -> LLVMAttributeRef,
+    ) -> Result<Attribute<'ir>> {
         let kind = Some(kind_named(name)).filter(|&kind| ink_attribute_class(kind) == class);
         kind.map(make).and_then(Attribute::maybe).ok_or_else(|| EditError::UnknownAttribute { name: name.to_owned() })
     }
@@ -196,7 +205,7 @@ impl<'ir> Module<'ir> {
     /// A built-in attribute that has no value, such as `nounwind`.
     pub fn attribute(self, name: &str) -> Result<Attribute<'ir>> {
         // SAFETY: the kind takes no value.
-        self.built_in(name, PLAIN, |kind| unsafe { LLVMCreateEnumAttribute(self.context(), kind, 0) })
+        self.built_in(name, AttributeClass::Plain, |kind| unsafe { LLVMCreateEnumAttribute(self.context(), kind, 0) })
     }
 
     /// A built-in attribute with a number, such as `align 4`.
@@ -211,13 +220,17 @@ impl<'ir> Module<'ir> {
             return refuse(format!("make `{name}({value})`"), "it cannot have that value");
         }
         // SAFETY: the kind takes an integer.
-        self.built_in(name, WITH_INTEGER, |kind| unsafe { LLVMCreateEnumAttribute(self.context(), kind, value) })
+        self.built_in(name, AttributeClass::Integer, |kind| unsafe {
+            LLVMCreateEnumAttribute(self.context(), kind, value)
+        })
     }
 
     /// A built-in attribute with a type, such as `byval(T)`.
     pub fn type_attribute(self, name: &str, ty: Type<'ir>) -> Result<Attribute<'ir>> {
         // SAFETY: the kind takes a type.
-        self.built_in(name, WITH_TYPE, |kind| unsafe { LLVMCreateTypeAttribute(self.context(), kind, ty.raw()) })
+        self.built_in(name, AttributeClass::Type, |kind| unsafe {
+            LLVMCreateTypeAttribute(self.context(), kind, ty.raw())
+        })
     }
 
     /// `memory(…)`.

@@ -8,6 +8,8 @@ use crate::ffi::{self, Sink};
 
 unsafe extern "C" {
     safe fn ink_first_insertion_point(block: Block<'_>) -> Option<Instruction<'_>>;
+    safe fn ink_final_call(block: Block<'_>) -> Option<Call<'_>>;
+    safe fn ink_block_is_pad(block: Block<'_>) -> bool;
     safe fn ink_block_address_taken(block: Block<'_>) -> bool;
     safe fn ink_list_variables(function: Function<'_>, to: Sink<'_>);
     safe fn ink_is_interposable(global: Global<'_>) -> bool;
@@ -102,7 +104,7 @@ impl<'ir> Function<'ir> {
 
     /// Whether the name begins with `llvm.`.
     pub fn is_intrinsic(self) -> bool {
-        self.name_bytes().starts_with(b"llvm.")
+        self.with_name(|name| name.starts_with(b"llvm."))
     }
 
     /// Whether it is an intrinsic that this LLVM knows, and not only named like one.
@@ -296,6 +298,16 @@ impl<'ir> Block<'ir> {
     /// The first instruction that code may go before: past phis and any exception pad.
     pub(crate) fn first_insertion_point(self) -> Option<Instruction<'ir>> {
         ink_first_insertion_point(self)
+    }
+
+    /// The `musttail` or `deoptimize` call that only the block's `ret` may follow.
+    pub(crate) fn final_call(self) -> Option<Call<'ir>> {
+        ink_final_call(self)
+    }
+
+    /// Whether the block begins, after its phis, with an exception pad.
+    pub(crate) fn is_pad(self) -> bool {
+        ink_block_is_pad(self)
     }
 
     /// Whether a `blockaddress` names the block.

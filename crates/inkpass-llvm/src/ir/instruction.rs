@@ -65,6 +65,19 @@ bitflags::bitflags! {
     }
 }
 
+// The fast-math flags go to and from LLVM as they are.
+const _: () = {
+    use inkwell::llvm_sys::*;
+    assert!(Flags::REASSOC.bits() == LLVMFastMathAllowReassoc);
+    assert!(Flags::NO_NANS.bits() == LLVMFastMathNoNaNs);
+    assert!(Flags::NO_INFINITIES.bits() == LLVMFastMathNoInfs);
+    assert!(Flags::NO_SIGNED_ZEROS.bits() == LLVMFastMathNoSignedZeros);
+    assert!(Flags::ALLOW_RECIPROCAL.bits() == LLVMFastMathAllowReciprocal);
+    assert!(Flags::CONTRACT.bits() == LLVMFastMathAllowContract);
+    assert!(Flags::APPROXIMATE_FUNCTIONS.bits() == LLVMFastMathApproxFunc);
+    assert!(Flags::FAST.bits() == LLVMFastMathAll);
+};
+
 type FlagGetter = unsafe extern "C" fn(LLVMValueRef) -> i32;
 type FlagSetter = unsafe extern "C" fn(LLVMValueRef, i32);
 

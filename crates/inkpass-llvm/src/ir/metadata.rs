@@ -4,17 +4,17 @@ use std::ptr::NonNull;
 
 use inkwell::llvm_sys::LLVMOpaqueMetadata;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::debuginfo::{LLVMGetMetadataKind, LLVMMetadataKind};
 use inkwell::llvm_sys::prelude::LLVMMetadataRef;
 
 use super::{Brand, Module, Snapshot, Value, snapshot};
 use crate::edit::{EditError, Result};
+use crate::enums::MetadataClass;
 use crate::ffi::Str;
 
 unsafe extern "C" {
     safe fn ink_node_size(node: Node<'_>) -> u32;
     fn ink_node_operand(node: Node<'_>, index: u32) -> LLVMMetadataRef;
-    fn ink_metadata_class(metadata: LLVMMetadataRef) -> i32;
+    fn ink_metadata_class(metadata: LLVMMetadataRef) -> MetadataClass;
     fn ink_metadata_string<'ir>(string: LLVMMetadataRef) -> Str<'ir>;
     fn ink_metadata_value<'ir>(value: LLVMMetadataRef) -> Value<'ir>;
     fn ink_scope_file(scope: Node<'_>) -> Str<'_>;
@@ -47,6 +47,12 @@ pub struct Location {
     pub line: u32,
     /// The column, counted from 1; 0 if unknown.
     pub column: u32,
+}
+
+impl MetadataClass {
+    fn is_node(&self) -> bool {
+        matches!(self, Self::Tuple | Self::Subprogram | Self::OtherNode)
+    }
 }
 
 impl Location {
@@ -83,9 +89,13 @@ impl<'ir> Node<'ir> {
         self.0.as_ptr()
     }
 
+    pub(crate) fn class(self) -> MetadataClass {
+        // SAFETY: a node is metadata.
+        unsafe { ink_metadata_class(self.raw()) }
+    }
+
     pub(crate) fn is_subprogram(self) -> bool {
-        // SAFETY: the node is a function's `!dbg`, whose kinds the C API's enum has.
-        matches!(unsafe { LLVMGetMetadataKind(self.raw()) }, LLVMMetadataKind::LLVMDISubprogramMetadataKind)
+        self.class() == MetadataClass::Subprogram
     }
 
     /// Whether it has the shape that LLVM, its verifier included, assumes of each of `llvm.module.flags`.
@@ -102,9 +112,13 @@ impl<'ir> Node<'ir> {
         snapshot((0..ink_node_size(self)).map(|index| unsafe {
             let operand = ink_node_operand(self, index);
             match NonNull::new(operand).map(|_| ink_metadata_class(operand)) {
-                Some(0) => Metadata::Node(Self::new(operand)),
-                Some(1) => Metadata::String(ink_metadata_string(operand).bytes()),
-                Some(2) => Metadata::Value(ink_metadata_value(operand)),
+                Some(class) if class.is_node() => Metadata::Node(Self::new(operand)),
+                Some(MetadataClass::String) => Metadata::String(ink_metadata_string(operand).bytes()),
+                Some(MetadataClass::Value) => match ink_metadata_value(operand) {
+                    // Modules share the description of a C++ type, whose template argument may be a global of one.
+                    value if self.class() != MetadataClass::Tuple && value.may_lead_elsewhere() => Metadata::Null,
+                    value => Metadata::Value(value),
+                },
                 _ => Metadata::Null,
             }
         }))
@@ -155,7 +169,7 @@ impl<'ir> Module<'ir> {
         // SAFETY: the caller's promise. LLVM wraps a node that holds one constant as that constant.
         unsafe {
             let mut inner = LLVMValueAsMetadata(wrapped);
-            let is_node = ink_metadata_class(inner) == 0;
+            let is_node = ink_metadata_class(inner).is_node();
             Node::maybe(if is_node { inner } else { LLVMMDNodeInContext2(self.context(), &mut inner, 1) })
         }
     }

@@ -49,6 +49,7 @@ mod function;
 mod instruction;
 mod metadata;
 mod module;
+mod open_modules;
 mod source_parameter;
 mod types;
 mod value;
@@ -65,6 +66,7 @@ pub use metadata::{Location, Metadata, Node};
 pub use module::Module;
 pub use source_parameter::SourceParameter;
 pub use types::{Type, TypeKind};
+pub(crate) use value::globals_in;
 pub use value::{Use, Value};
 
 /// Makes `'ir` invariant, so that handles of two runs cannot mix, and keeps handles on their thread.

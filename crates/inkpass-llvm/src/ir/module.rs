@@ -24,7 +24,8 @@ impl Module<'_> {
     /// Looks at an inkwell module outside any pipeline. `read` must not change it through inkwell.
     pub fn view<T>(module: &inkwell::module::Module<'_>, read: impl for<'ir> FnOnce(Module<'ir>) -> T) -> T {
         // SAFETY: the module outlives the call, and no handle can leave `read`.
-        read(unsafe { Module::of(module) })
+        let module = unsafe { Module::of(module) };
+        module.while_open(|| read(module))
     }
 }
 
@@ -166,7 +167,7 @@ impl<'ir> Module<'ir> {
         ty.is_sized().then(|| unsafe { LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(self.raw()), ty.raw()) })
     }
 
-    /// A hash of the module's code that ignores names and metadata.
+    /// A hash of the module's code, flags included, that ignores names, attributes and metadata.
     pub fn structural_hash(self) -> u64 {
         ink_structural_hash(Some(self), None)
     }
@@ -174,19 +175,19 @@ impl<'ir> Module<'ir> {
 
 /// LLVM ends the process when asked for the fixed size of anything that holds a scalable vector.
 fn has_fixed_size(ty: Type<'_>) -> bool {
-    let mut pending = vec![ty];
+    let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
     while let Some(part) = pending.pop() {
         let is_scalable = part.raw_kind() == inkwell::llvm_sys::LLVMTypeKind::LLVMScalableVectorTypeKind;
         if !part.is_sized() || is_scalable || part.kind() == super::TypeKind::Other {
             return false;
         }
-        pending.extend(part.element().into_iter().chain(part.members()));
+        pending.extend(part.element().into_iter().chain(part.members()).filter(|&inner| seen.insert(inner)));
     }
     true
 }
 
 impl Function<'_> {
-    /// A hash of the function's code that ignores names and metadata.
+    /// A hash of the function's code, flags included, that ignores names, attributes and metadata.
     pub fn structural_hash(self) -> u64 {
         ink_structural_hash(None, Some(self))
     }

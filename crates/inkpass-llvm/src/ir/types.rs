@@ -78,6 +78,10 @@ impl<'ir> Type<'ir> {
         }
     }
 
+    pub(crate) fn is_metadata(self) -> bool {
+        self.raw_kind() == LLVMTypeKind::LLVMMetadataTypeKind
+    }
+
     /// The width of an integer type.
     pub fn int_bits(self) -> Option<u32> {
         // SAFETY: the type is an integer.
@@ -146,6 +150,24 @@ impl<'ir> Type<'ir> {
 
     pub(crate) fn require_sized(self) -> Result<Self> {
         self.require(self.is_sized(), "a type with a size")
+    }
+
+    /// Checks that this is a function type that a function or call can have.
+    pub(crate) fn require_signature(self) -> Result<Self> {
+        use LLVMTypeKind::*;
+        let result = self.require(self.kind() == TypeKind::Function, "a function type")?.result().unwrap_or(self);
+        let is_result = !matches!(result.raw_kind(), LLVMFunctionTypeKind | LLVMLabelTypeKind | LLVMMetadataTypeKind);
+        result.require(is_result, "a type that a function can return")?;
+        for parameter in self.members() {
+            parameter.require_passable()?;
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn require_passable(self) -> Result<Self> {
+        use LLVMTypeKind::*;
+        let is_passable = !matches!(self.raw_kind(), LLVMVoidTypeKind | LLVMFunctionTypeKind | LLVMLabelTypeKind);
+        self.require(is_passable, "a type that an operand can have")
     }
 
     /// The type of an array of `length` of these.

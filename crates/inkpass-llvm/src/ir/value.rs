@@ -5,14 +5,16 @@ use std::ptr::NonNull;
 use inkwell::llvm_sys::LLVMValue;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMUseRef, LLVMValueRef};
+use rustc_hash::FxHashSet;
 
-use super::{Block, Brand, Call, Function, Global, Instruction, Node, Snapshot, Type, snapshot};
+use super::{Block, Brand, Call, Function, Global, Instruction, Module, Node, Snapshot, Type, snapshot};
 use crate::ffi::{self, Sink};
 
 unsafe extern "C" {
     safe fn ink_strip_casts(value: Value<'_>) -> Value<'_>;
     safe fn ink_print_operand(value: Value<'_>, to: Sink<'_>);
     safe fn ink_attachment(value: Value<'_>, kind: u32) -> Option<Node<'_>>;
+    safe fn ink_is_part_of<'ir>(value: Value<'ir>, module: Module<'ir>) -> bool;
     fn ink_constant_is_used(constant: Value<'_>) -> bool;
     fn ink_operand_number(used: LLVMUseRef) -> u32;
 }
@@ -63,7 +65,7 @@ impl<'ir> Value<'ir> {
         unsafe { Type::new(LLVMTypeOf(self.raw())) }
     }
 
-    fn with_name<T>(self, read: impl FnOnce(&[u8]) -> T) -> T {
+    pub(super) fn with_name<T>(self, read: impl FnOnce(&[u8]) -> T) -> T {
         let mut size = 0;
         // SAFETY: the name stays put until the value is renamed, which `read` cannot do.
         read(unsafe { ffi::bytes(LLVMGetValueName2(self.raw(), &mut size), size) })
@@ -160,22 +162,39 @@ impl<'ir> Value<'ir> {
         snapshot((0..self.operand_count()).filter_map(operand))
     }
 
+    /// Whether the modules of a context may all use this one value.
+    fn is_shared(self) -> bool {
+        self.as_global().is_none() && self.owner().is_none()
+    }
+
     pub(super) fn live_uses(self) -> impl Iterator<Item = Use<'ir>> {
         // SAFETY: any value may be asked, and callers finish iterating before the next edit.
-        let first = NonNull::new(unsafe { LLVMGetFirstUse(self.raw()) });
+        let mut first = NonNull::new(unsafe { LLVMGetFirstUse(self.raw()) });
+        let mut only_in = None;
+        if first.is_some() && self.is_shared() {
+            only_in = self.open_module();
+            // A constant that holds a global is used only in the module of that global.
+            if only_in.is_none() && globals_in([self], false).next().is_none() {
+                first = None;
+            }
+        }
         // SAFETY: as above.
         std::iter::successors(first, |at| NonNull::new(unsafe { LLVMGetNextUse(at.as_ptr()) }))
             // SAFETY: every use has a user.
             .map(|at| unsafe {
                 Use { user: Self::new(LLVMGetUser(at.as_ptr())), index: ink_operand_number(at.as_ptr()) as usize }
             })
-            .filter(|Use { user, .. }| {
+            .filter(move |&Use { user, .. }| match only_in {
+                Some(module) => ink_is_part_of(user, module),
                 // SAFETY: the user is a constant. LLVM leaves unused ones lying about.
-                !user.is_constant() || user.as_global().is_some() || unsafe { ink_constant_is_used(*user) }
+                None => !user.is_constant() || user.as_global().is_some() || unsafe { ink_constant_is_used(user) },
             })
     }
 
-    /// Every use of the value. LLVM tracks none for plain constants such as `0`.
+    /// Every use of the value in its module. LLVM tracks none for plain constants such as `0`.
+    ///
+    /// While a thread views or transforms two modules of one `Context` at once, a constant that holds no global shows
+    /// no uses either: it belongs to both.
     pub fn uses(self) -> Snapshot<Use<'ir>> {
         snapshot(self.live_uses())
     }
@@ -206,10 +225,24 @@ impl<'ir> Value<'ir> {
         of_instruction.or_else(|| self.as_block().map(Block::function)).or_else(|| self.parameter_of())
     }
 
+    /// The value if it is a global, or else the function that it belongs to.
+    pub(crate) fn outermost(self) -> Option<Global<'ir>> {
+        self.owner().map(|function| *function).or_else(|| self.as_global())
+    }
+
     /// Whether this pass has erased the value, or what held it.
     pub fn is_erased(self) -> bool {
-        let global = self.owner().map(|function| *function).or_else(|| self.as_global());
-        global.is_some_and(|global| global.parent().is_none())
+        self.outermost().is_some_and(|global| global.parent().is_none())
+    }
+
+    /// Whether the value is a constant with an erased global inside.
+    pub(crate) fn holds_erased(self) -> bool {
+        self.is_constant() && self.as_global().is_none() && globals_in([self], false).any(|it| it.is_erased())
+    }
+
+    /// Whether the value is a constant with a global inside that may be another module's.
+    pub(super) fn may_lead_elsewhere(self) -> bool {
+        globals_in([self], false).any(|global| global.parent().is_some_and(|home| Some(home) != self.open_module()))
     }
 
     /// A short form for messages: a whole instruction, but only the name of anything larger.
@@ -219,6 +252,26 @@ impl<'ir> Value<'ir> {
         }
         ffi::with_text(|to| ink_print_operand(self, to)).1
     }
+}
+
+/// The globals among `values` and inside their constants; if asked, also in the variables and aliases among them.
+pub(crate) fn globals_in<'ir>(
+    values: impl IntoIterator<Item = Value<'ir>>,
+    through_variables: bool,
+) -> impl Iterator<Item = Global<'ir>> {
+    let mut pending: Vec<_> = values.into_iter().filter(|value| value.is_constant()).collect();
+    let mut seen = FxHashSet::default();
+    std::iter::from_fn(move || {
+        loop {
+            let value = pending.pop()?;
+            if value.as_global().is_none() || (through_variables && value.as_function().is_none()) {
+                pending.extend(value.operands().filter(|&part| part.is_constant() && seen.insert(part)));
+            }
+            if let Some(global) = value.as_global() {
+                return Some(global);
+            }
+        }
+    })
 }
 
 /// The value as LLVM prints it.

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use inkpass_llvm::bridge::{self, Resolved, Stack};
 use inkpass_llvm::edit::Changes;
-use inkpass_llvm::messages::Message;
+use inkpass_llvm::messages::{self, Message};
 use tracing::span::EnteredSpan;
 
 use super::panic::{catch_panic, panic_error};
@@ -15,16 +15,25 @@ use crate::call_stack::backtrace_if_wanted;
 use crate::context::Report;
 use crate::diagnostic::from_message;
 use crate::edit::Editor;
-use crate::ir::Function;
+use crate::ir::{Function, Module, Slot};
 use crate::pass::AnyPass;
 use crate::pipeline::lower::{Entry, Table};
 use crate::verify::{Stage, verify_stage};
-use crate::{Diagnostic, Error, FunctionCx, Level, ModuleCx, Observer, PassCx, PassEvent, Severity};
+use crate::{
+    Diagnostic, Error, ErrorKind, FunctionCx, Level, ModuleCx, Observer, PassCx, PassEvent, RemarkKind, Severity,
+};
+
+/// Verifies the module after passes, any of which may be to blame.
+pub(super) fn verify_result(module: Module<'_>) -> crate::Result<()> {
+    verify_stage(module, None, Stage::Output)
+        .map_err(|error| error.help("set `RunOptions::verify_each` to learn which pass did it"))
+}
 
 pub(super) struct Host<'a, 'o> {
     pub(super) table: RefCell<Table>,
     pub(super) outcome: RefCell<Outcome>,
     verify_each: bool,
+    verify_edits: bool,
     observers: RefCell<&'a mut [&'o mut dyn Observer]>,
     spans: RefCell<Vec<(usize, EnteredSpan)>>,
     halted: Cell<bool>,
@@ -40,6 +49,7 @@ impl<'a, 'o> Host<'a, 'o> {
         Self {
             table: table.into(),
             verify_each: options.verify_each,
+            verify_edits: options.verify_edits,
             observers: observers.into(),
             outcome,
             spans,
@@ -67,18 +77,24 @@ impl<'a, 'o> Host<'a, 'o> {
         // Stored first, so that an observer that panics loses nothing.
         self.outcome.borrow_mut().diagnostics.push(diagnostic.clone());
         if let Ok(mut observers) = self.observers.try_borrow_mut() {
-            observers.iter_mut().for_each(|observer| observer.diagnostic(&diagnostic));
+            for observer in observers.iter_mut() {
+                observer.diagnostic(&diagnostic);
+            }
         }
     }
 
     fn fail(&self, error: Error, stack: Stack<'_>) {
-        error.into_diagnostics().for_each(|diagnostic| self.report(diagnostic, stack));
+        for diagnostic in error.into_diagnostics() {
+            self.report(diagnostic, stack);
+        }
     }
 
     fn notify(&self, stack: Stack<'_>, tell: impl Fn(&mut dyn Observer, &PassEvent<'_>)) {
         if let (Some(&frame), Some(module)) = (stack.frames.last(), stack.module) {
             let event = PassEvent { frame, stack, module };
-            self.observers.borrow_mut().iter_mut().for_each(|observer| tell(*observer, &event));
+            for observer in self.observers.borrow_mut().iter_mut() {
+                tell(*observer, &event);
+            }
         }
     }
 
@@ -119,13 +135,13 @@ impl bridge::Host for Host<'_, '_> {
     ) -> Changes {
         self.changes.set(Changes::empty());
         let table = self.table.borrow();
-        // LLVM runs a required pass even after an error.
+        // In a plugin, LLVM runs a required pass even after an error.
         let Some(Entry::Pass { name, pass, .. }) = table.entries.get(id).filter(|_| !self.halted.get()) else {
             return Changes::empty();
         };
         let common =
             PassCx { editor, name: stack.frames.last().map_or("", |frame| frame.name), reports: RefCell::default() };
-        let (result, common) = match (pass, function) {
+        let (result, mut common) = match (pass, function) {
             (AnyPass::Function(pass), Some(function)) => {
                 let mut cx = FunctionCx { common, function };
                 (catch_panic(|| pass.run(&mut cx)), cx.common)
@@ -136,6 +152,7 @@ impl bridge::Host for Host<'_, '_> {
             }
             (AnyPass::Function(_), None) => (Ok(()), common),
         };
+        let result = result.and_then(|()| Ok(common.editor.finish()?));
         for report in common.reports.into_inner() {
             match report {
                 Report::Diagnostic(diagnostic) => self.report(*diagnostic, stack),
@@ -157,6 +174,31 @@ impl bridge::Host for Host<'_, '_> {
 
     fn halted(&self) -> bool {
         self.halted.get()
+    }
+
+    fn verifies_edits(&self) -> bool {
+        self.verify_edits
+    }
+
+    fn found_invalid(&self, stack: Stack<'_>) {
+        if let Some(Err(error)) = stack.module.map(verify_result) {
+            // The pass that is about to run is not to blame.
+            self.fail(error, Stack { frames: &[], functions: &[], ..stack });
+        }
+        if !self.halted() {
+            self.fail(Error::of_kind(ErrorKind::BrokenIr, "the pipeline left invalid IR"), stack);
+        }
+    }
+
+    fn skipped(&self, name: &str, function: Function<'_>) {
+        if !self.halted()
+            && function.attributes().get(Slot::Function, "optnone").is_some()
+            && let Some(place) = function.entry().and_then(|entry| entry.terminator())
+        {
+            messages::remark(RemarkKind::Missed, name, place, || {
+                format!("`{name}` did not run: the function is `optnone`, and the pass is not required")
+            });
+        }
     }
 
     fn before_pass(&self, stack: Stack<'_>) {

@@ -16,7 +16,6 @@ pub use self::panic::catch_panic;
 use crate::call_stack::with_call_stack_level;
 use crate::codegen::missing_back_end;
 use crate::inkwell::module::Module;
-use crate::verify::{Stage, verify_stage};
 use crate::{Diagnostic, Error, ErrorKind, Observer, Pipeline, Result, Severity, ir};
 
 impl Pipeline {
@@ -64,8 +63,7 @@ impl Pipeline {
         let has_failed = outcome.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         // LLVM's passes are not taken at their word that they changed nothing.
         if options.verify_output && !has_failed && (outcome.changed || self.table.has_llvm_passes) {
-            ir::Module::view(module, |module| verify_stage(module, None, Stage::Output))
-                .map_err(|error| error.help("set `RunOptions::verify_each` to learn which pass did it"))?;
+            ir::Module::view(module, host::verify_result)?;
         }
         Ok(())
     }

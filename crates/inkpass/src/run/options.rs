@@ -12,6 +12,8 @@ pub struct RunOptions {
     pub verify_input: bool,
     /// Verify the module at the end, if it may have changed. On by default.
     pub verify_output: bool,
+    /// Verify what Rust passes have changed before one of LLVM's runs, and may crash, on it. On by default.
+    pub verify_edits: bool,
     /// Verify after each pass, so that an error names the one that broke the module.
     pub verify_each: bool,
     /// How much errors say about where they came from.
@@ -35,6 +37,7 @@ impl Default for RunOptions {
         Self {
             verify_input: true,
             verify_output: true,
+            verify_edits: true,
             verify_each: false,
             call_stack_level: CallStackLevel::default(),
             remarks: false,

@@ -139,6 +139,19 @@ impl bridge::Host for Guest {
         self.host.halted()
     }
 
+    fn verifies_edits(&self) -> bool {
+        self.host.verifies_edits()
+    }
+
+    fn found_invalid(&self, stack: Stack<'_>) {
+        self.host.found_invalid(stack);
+        self.flush(stack);
+    }
+
+    fn skipped(&self, name: &str, function: Function<'_>) {
+        self.host.skipped(name, function);
+    }
+
     fn before_pass(&self, _: Stack<'_>) {}
 
     fn after_pass(&self, _: Stack<'_>, _: bool) {}
