@@ -1,4 +1,4 @@
-// SPIR-V's asynchronous copies, which may be a sub-group's. They are done at once, and waiting is a barrier.
+// Asynchronous copies, by a work-group or a sub-group. They are done at once, and waiting is a barrier.
 #pragma once
 
 #include "lanes.h"

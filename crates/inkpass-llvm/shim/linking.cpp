@@ -53,6 +53,7 @@ struct SpaceChange final : ValueMapTypeRemapper {
     New->copyMetadata(&Old, 0);
     New->setComdat(Old.getComdat());
     New->takeName(&Old);
+    New->updateAfterNameChange();
     New->splice(New->begin(), &Old);
     for (auto [Before, After] : zip(Old.args(), New->args())) {
       Before.mutateType(After.getType());

@@ -21,7 +21,7 @@ pub(super) fn plan<'ir>(request: &Request<'_, 'ir>, other: Planner) -> Option<Re
     if !gives_half && request.parameters.iter().all(|it| it.element != HALF) {
         return None;
     }
-    let only_moves = ["select", "bitselect", "shuffle", "vload", "vstore", "async_work_group", "prefetch"];
+    let only_moves = ["select", "bitselect", "shuffle", "vload", "vstore", "prefetch"];
     match (name, request.parameters.len()) {
         // These take `half` in memory and `float` in registers, and any library has them.
         _ if name.contains("_half") && !name.starts_with("convert_") => None,

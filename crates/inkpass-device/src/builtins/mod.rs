@@ -41,6 +41,8 @@ pub(crate) fn is_ours(symbol: &[u8], vendor: Vendor) -> bool {
         // One implementation serves both vendors, and is tested with a short last sub-group.
         || name.starts_with("sub_group_")
         || name.starts_with("work_group_")
+        || name.starts_with("async_work_group_")
+        || name == "wait_group_events"
 }
 
 impl ModulePass for DefineBuiltins {

@@ -39,8 +39,9 @@ pub(super) fn recognize(function: Function<'_>) -> Option<(Action, Dialect)> {
         return Some((spirv_action(instruction)?, Dialect::SpirV));
     }
     let rest = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?.trim_end_matches("_explicit");
-    let element = signature::parameters(&symbol)?.into_iter().next().filter(|it| it.pointer.is_some())?.element;
-    element.bits()?;
+    function.signature().members().first()?.address_space()?;
+    // Asked only where the sign matters: LLVM cannot demangle what clang makes of some of the others.
+    let element = || Some(signature::parameters(&symbol)?.into_iter().next()?.element).filter(|it| it.bits().is_some());
     let (action, dialect) = match rest {
         "inc" => (Action::Step(AtomicOperation::Add), Dialect::OpenCl1),
         "dec" => (Action::Step(AtomicOperation::Sub), Dialect::OpenCl1),
@@ -54,8 +55,8 @@ pub(super) fn recognize(function: Function<'_>) -> Option<(Action, Dialect)> {
         "flag_test_and_set" => (Action::SetFlag, Dialect::OpenCl2),
         "flag_clear" => (Action::ClearFlag, Dialect::OpenCl2),
         _ => match rest.strip_prefix("fetch_") {
-            Some(operation) => (Action::Update(opencl_operation(operation, &element)?), Dialect::OpenCl2),
-            None => (Action::Update(opencl_operation(rest, &element)?), Dialect::OpenCl1),
+            Some(operation) => (Action::Update(opencl_operation(operation, &element()?)?), Dialect::OpenCl2),
+            None => (Action::Update(opencl_operation(rest, &element()?)?), Dialect::OpenCl1),
         },
     };
     Some((action, dialect))
