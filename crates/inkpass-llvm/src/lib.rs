@@ -2,7 +2,7 @@
 //! and the bridge into LLVM's pass manager.
 //!
 //! Use it through the `inkpass` crate, which re-exports [`ir`], [`edit`] and [`analysis`]. The
-//! other modules serve inkpass's own crates and are no promise to anyone else.
+//! other modules are the layer beneath `inkpass`, which has a checked form of each.
 
 #![allow(unsafe_code)]
 
@@ -16,8 +16,8 @@ macro_rules! shared_enums {
 }
 
 pub mod analysis;
-#[doc(hidden)]
 pub mod bridge;
+mod changes;
 mod cloning;
 pub mod edit;
 mod enums;
@@ -25,11 +25,8 @@ pub mod fatal;
 mod ffi;
 mod interpreter;
 pub mod ir;
-#[doc(hidden)]
 pub mod linking;
-#[doc(hidden)]
 pub mod messages;
-#[doc(hidden)]
 pub mod modules;
 pub mod options;
 pub mod target;

@@ -38,7 +38,14 @@ pub enum Origin<'c> {
     /// A whole module.
     Loaded(OwnedModule<'c>),
     /// Trusted bitcode, whose functions are read when needed and get these string attributes where they lack them.
-    Builtins { context: ContextRef<'c>, bitcode: Vec<u8>, attributes: Vec<(String, String)> },
+    Builtins {
+        /// Where it is read.
+        context: ContextRef<'c>,
+        /// The library.
+        bitcode: Vec<u8>,
+        /// Each attribute's key and value.
+        attributes: Vec<(String, String)>,
+    },
 }
 
 /// A module that may have unread functions, which no handle outside this file may see.
@@ -76,6 +83,7 @@ struct Hidden {
 /// What went wrong, with the index of the library.
 pub type Failure = (usize, String);
 
+/// Libraries in order, and which of them supplies each symbol.
 #[derive(Default)]
 pub struct Libraries<'c> {
     libraries: Vec<Library<'c>>,

@@ -43,11 +43,15 @@ unsafe extern "C" {
 /// One of LLVM's diagnostics.
 #[derive(Debug)]
 pub struct Message {
+    /// How serious it is.
     pub level: Level,
+    /// What it says.
     pub text: String,
     /// The pass that a remark names.
     pub pass: Option<String>,
+    /// The function that it is about.
     pub function: Option<String>,
+    /// The source line that it is about.
     pub location: Option<Location>,
 }
 

@@ -37,6 +37,7 @@ unsafe extern "C" {
     ) -> LLVMModuleRef;
 }
 
+/// What a file is, by its first bytes.
 pub fn identify(bytes: &[u8]) -> Format {
     ink_identify(Str::new(bytes))
 }
@@ -46,8 +47,10 @@ pub fn bitcode_producer(bytes: &[u8]) -> String {
     ffi::with_text(|to| ink_bitcode_producer(Str::new(bytes), to)).1
 }
 
+/// Why a module cannot be read.
 #[derive(Debug)]
 pub struct ParseFailure {
+    /// The reader's words.
     pub text: String,
     /// For text: the line, the byte in it counted from 0, and the line's bytes.
     pub place: Option<(u32, usize, Vec<u8>)>,
@@ -87,9 +90,11 @@ pub fn parse<'c>(
 /// What the verifier found.
 #[derive(Debug)]
 pub struct Broken {
+    /// Whether the module is valid but for its debug information.
     pub only_debug_info: bool,
     /// Whether the fault kept the verifier from looking at any function.
     pub only_flags: bool,
+    /// The verifier's words.
     pub report: String,
 }
 
@@ -128,6 +133,7 @@ impl Write for Latch<'_> {
     }
 }
 
+/// Writes `module` as text or as bitcode.
 pub fn write(module: Module<'_>, as_text: bool, to: &mut dyn Write) -> io::Result<()> {
     let mut latch = Latch { to, result: Ok(Ok(())) };
     let write = if as_text { ink_write_text } else { ink_write_bitcode };

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::edit::Changes;
+use crate::changes::Changes;
 
 /// The analysis, and the address of what it ran on.
 type Key = (TypeId, usize);

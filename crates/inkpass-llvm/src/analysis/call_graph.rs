@@ -5,7 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Analyses, ModuleAnalysis, sealed};
-use crate::edit::Changes;
+use crate::changes::Changes;
 use crate::ir::{Call, Function, Module, Type};
 
 /// Who calls whom. Every list that it gives is in module order.

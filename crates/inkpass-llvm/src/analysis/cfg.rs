@@ -3,7 +3,7 @@ use petgraph::visit::{DfsPostOrder, Walker};
 use rustc_hash::FxHashMap;
 
 use super::{Analyses, FunctionAnalysis, sealed};
-use crate::edit::Changes;
+use crate::changes::Changes;
 use crate::ir::{Block, Function};
 
 /// A function's control-flow graph.

@@ -9,7 +9,7 @@ use inkwell::llvm_sys::prelude::LLVMValueRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::unverified::{self, Unverified};
-use crate::edit::Changes;
+use crate::changes::Changes;
 use crate::ir::{Brand, Function, Global};
 
 /// LLVM's function analysis manager.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::freshness::Manager;
 use super::{Analyses, FunctionAnalysis, sealed};
-use crate::edit::Changes;
+use crate::changes::Changes;
 use crate::ir::{Block, Function};
 
 type Opaque = NonNull<c_void>;

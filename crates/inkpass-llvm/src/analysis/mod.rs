@@ -21,7 +21,7 @@ pub use llvm::{Bounds, Dominators, PostDominators, Ranges};
 pub use loops::{Loop, Loops};
 pub use petgraph;
 
-use crate::edit::Changes;
+use crate::changes::Changes;
 use crate::ir::{Function, Module};
 
 mod sealed {

@@ -14,7 +14,8 @@ use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
 use self::hooks::Bridge;
 pub use self::plugin::{PassBuilder, PluginInfo};
 pub use self::stack::{Frame, Stack};
-use crate::edit::{Changes, Editor};
+pub use crate::changes::Changes;
+use crate::edit::{self, Editor};
 pub use crate::enums::{ExtensionPoint, Level, Logging};
 use crate::ffi::{self, Sink, Str};
 use crate::ir::{Function, Module};
@@ -42,16 +43,31 @@ unsafe extern "C" {
 
 /// What a pipeline element that LLVM does not know stands for.
 pub enum Resolved {
-    /// The host's pass number `id`, with its name, and its text with options.
-    Pass { id: usize, name: String, text: String, required: bool },
+    /// One of the host's passes.
+    Pass {
+        /// The host's number for it.
+        id: usize,
+        /// Its name in pipelines.
+        name: String,
+        /// Its name with its options.
+        text: String,
+        /// Whether bisecting and `optnone` leave it in.
+        required: bool,
+    },
     /// A pipeline of the same level.
     Pipeline(String),
     /// A pipeline that repeats until the IR stands still.
-    Fixpoint { rounds: u32, body: String },
+    Fixpoint {
+        /// The most times that it runs.
+        rounds: u32,
+        /// Its passes.
+        body: String,
+    },
 }
 
 /// The Rust side of a run. A panic in any method is caught and given to [`panicked`](Self::panicked).
 pub trait Host {
+    /// What `element` stands for in a list at `level`, if the host knows it.
     fn resolve(&self, element: &str, level: Level) -> Option<Resolved>;
     /// `function` is set for a function pass.
     fn run_pass<'ir>(
@@ -69,21 +85,41 @@ pub trait Host {
     fn found_invalid(&self, stack: Stack<'_>);
     /// LLVM has left the Rust pass `name` out on `function`.
     fn skipped(&self, name: &str, function: Function<'_>);
+    /// The innermost pass or group of `stack` is about to run.
     fn before_pass(&self, stack: Stack<'_>);
+    /// It has run, and says whether it changed anything.
     fn after_pass(&self, stack: Stack<'_>, changed: bool);
     /// A fixpoint used all its rounds.
     fn unsettled(&self, rounds: u32, stack: Stack<'_>);
+    /// LLVM has a diagnostic.
     fn message(&self, message: Message, stack: Stack<'_>);
+    /// Another of these methods has panicked.
     fn panicked(&self, payload: Box<dyn Any + Send>, stack: Stack<'_>);
+}
+
+/// For [`Host::run_pass`], once the pass has succeeded: makes the edits that had to wait for its end.
+pub fn finish_edits(editor: &mut Editor<'_>) -> edit::Result<()> {
+    editor.finish()
+}
+
+/// What the pass that had `editor` has changed.
+pub fn changes_of(editor: &Editor<'_>) -> Changes {
+    editor.changes()
 }
 
 /// What to run, in LLVM's syntax, and how.
 pub struct Plan<'a> {
+    /// The passes.
     pub pipeline: &'a str,
+    /// The passes to add to each `default<On>`.
     pub extensions: &'a [(ExtensionPoint, String)],
+    /// The back end whose costs and passes LLVM's passes know.
     pub machine: Option<&'a Machine>,
+    /// Whether LLVM lists each pass on standard error.
     pub logging: Logging,
+    /// Whether LLVM checks each pass on made-up debug information.
     pub debugify_each: bool,
+    /// Whether every remark is reported, not only those that LLVM's options pick.
     pub all_remarks: bool,
 }
 

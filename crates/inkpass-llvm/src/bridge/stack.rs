@@ -14,6 +14,7 @@ pub struct Frame<'ir> {
     pub id: Option<usize>,
     /// Whether it only runs other passes.
     pub is_group: bool,
+    /// What it runs on.
     pub level: Level,
     /// The function of a function or loop pass.
     pub function: Option<Function<'ir>>,
@@ -22,7 +23,9 @@ pub struct Frame<'ir> {
 /// The running passes, outermost first, and what the innermost one works on.
 #[derive(Clone, Copy, Debug)]
 pub struct Stack<'ir> {
+    /// The passes and groups.
     pub frames: &'ir [Frame<'ir>],
+    /// The module, once a pass has been given it.
     pub module: Option<Module<'ir>>,
     /// Empty for a module pass, and for a component that is gone.
     pub functions: &'ir [Function<'ir>],

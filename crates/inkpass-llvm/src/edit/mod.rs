@@ -37,6 +37,7 @@ pub use interop::Inkwell;
 
 use crate::analysis::Analyses;
 use crate::analysis::unverified::{self, Due};
+pub(crate) use crate::changes::Changes;
 use crate::cloning::PlainTuples;
 pub use crate::cloning::{CloneRequest, Clones, DebugType, NewParameter, ParameterChange};
 use crate::ir::{Call, Function, Global, Instruction, Module, Node, Type, Value, globals_in};
@@ -48,20 +49,6 @@ unsafe extern "C" {
     fn ink_graveyard_new(context: LLVMContextRef) -> NonNull<Graveyard>;
     fn ink_replace_uses<'ir>(old: Value<'ir>, new: Value<'ir>);
     fn ink_graveyard_free(graveyard: NonNull<Graveyard>);
-}
-
-bitflags::bitflags! {
-    /// What a pass has changed.
-    #[doc(hidden)]
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Changes: u8 {
-        const INSTRUCTIONS = 1;
-        const CONTROL_FLOW = 2;
-        /// Who calls, or holds the address of, which function; and the set of functions.
-        const CALLS = 4;
-        /// Attributes, metadata and globals, which can break a module beyond the function at hand.
-        const ANNOTATIONS = 8;
-    }
 }
 
 /// How far a pass's edits may reach.
@@ -116,19 +103,17 @@ impl<'ir> Editor<'ir> {
         self.module
     }
 
-    #[doc(hidden)]
+    /// The analyses, as of the last edit. A result borrows the editor, so it cannot outlive the next one.
     pub fn analyses(&self) -> &Analyses<'ir> {
         &self.analyses
     }
 
-    #[doc(hidden)]
-    pub fn changes(&self) -> Changes {
+    pub(crate) fn changes(&self) -> Changes {
         self.changes
     }
 
     /// Does what had to wait for the end of the pass. No handle may be used afterwards.
-    #[doc(hidden)]
-    pub fn finish(&mut self) -> Result<()> {
+    pub(crate) fn finish(&mut self) -> Result<()> {
         if self.has_used_inkwell
             && let Some(function) = self.only_function()
         {

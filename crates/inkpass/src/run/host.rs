@@ -4,8 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
-use inkpass_llvm::bridge::{self, Resolved, Stack};
-use inkpass_llvm::edit::Changes;
+use inkpass_llvm::bridge::{self, Changes, Resolved, Stack};
 use inkpass_llvm::messages::{self, Message};
 use tracing::span::EnteredSpan;
 
@@ -152,7 +151,7 @@ impl bridge::Host for Host<'_, '_> {
             }
             (AnyPass::Function(_), None) => (Ok(()), common),
         };
-        let result = result.and_then(|()| Ok(common.editor.finish()?));
+        let result = result.and_then(|()| Ok(bridge::finish_edits(&mut common.editor)?));
         for report in common.reports.into_inner() {
             match report {
                 Report::Diagnostic(diagnostic) => self.report(*diagnostic, stack),
@@ -168,8 +167,8 @@ impl bridge::Host for Host<'_, '_> {
         if let Err(error) = result {
             self.fail(error, stack);
         }
-        self.changes.set(common.editor.changes());
-        common.editor.changes()
+        self.changes.set(bridge::changes_of(&common.editor));
+        self.changes.get()
     }
 
     fn halted(&self) -> bool {

@@ -5,8 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use inkpass_llvm::bridge::PassBuilder;
-use inkpass_llvm::bridge::{self, Resolved, Stack};
-use inkpass_llvm::edit::Changes;
+use inkpass_llvm::bridge::{self, Changes, Resolved, Stack};
 use inkpass_llvm::messages::{self, Message};
 pub use inkpass_llvm::plugin_entry_point as entry_point;
 
