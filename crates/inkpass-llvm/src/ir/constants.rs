@@ -30,9 +30,11 @@ impl<'ir> Value<'ir> {
     /// One field or element of a constant structure, array or vector.
     pub fn constant_element(self, index: u32) -> Option<Self> {
         let has_elements = matches!(self.ty().kind(), TypeKind::Struct | TypeKind::Array | TypeKind::Vector);
+        if !self.is_constant() || !has_elements {
+            return None;
+        }
         // SAFETY: the value is a constant aggregate or vector, and LLVM checks the index.
-        (self.is_constant() && has_elements)
-            .then(|| unsafe { Self::maybe(LLVMGetAggregateElement(self.raw(), index)) })?
+        unsafe { Self::maybe(LLVMGetAggregateElement(self.raw(), index)) }
     }
 
     /// The text, up to its NUL, that a pointer into a constant variable points to.
@@ -65,8 +67,8 @@ impl Global<'_> {
 impl<'ir> Type<'ir> {
     /// The number of elements of an array, or of a vector of fixed length.
     pub fn length(self) -> Option<u64> {
-        // SAFETY: each getter is used on its own kind of type.
         match self.raw_kind() {
+            // SAFETY: each getter is used on its own kind of type.
             LLVMTypeKind::LLVMArrayTypeKind => Some(unsafe { LLVMGetArrayLength2(self.raw()) }),
             // SAFETY: as above.
             LLVMTypeKind::LLVMVectorTypeKind => Some(unsafe { LLVMGetVectorSize(self.raw()) }.into()),
