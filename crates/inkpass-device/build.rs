@@ -9,9 +9,10 @@ const CPP: &[&str] = &["-std=c++20", "-fno-exceptions", "-fwrapv", "-ffreestandi
 const OPENCL: &[&str] = &["-cl-std=CL2.0"];
 
 /// Each output, with its target, its language and its source.
-const LIBRARIES: [(&str, &[&str], &[&str], &str); 3] = [
+const LIBRARIES: [(&str, &[&str], &[&str], &str); 4] = [
     ("nvptx.bc", NVPTX, CPP, "builtins/nvptx/routines.cpp"),
     ("nvptx-images.bc", NVPTX, OPENCL, "builtins/nvptx/images.cl"),
+    ("nvptx-math.bc", NVPTX, OPENCL, "builtins/nvptx/math.cl"),
     ("amdgpu.bc", AMDGPU, CPP, "builtins/amdgpu/routines.cpp"),
 ];
 

@@ -10,9 +10,10 @@ use tracing::debug;
 use crate::builtins::{self, DefineBuiltins, Overloads};
 use crate::gpu::Vendor;
 
-const NVIDIA_ROUTINES: [(&str, &[u8]); 2] = [
+const NVIDIA_ROUTINES: [(&str, &[u8]); 3] = [
     ("inkpass's routines", include_bytes!(concat!(env!("OUT_DIR"), "/nvptx.bc"))),
     ("inkpass's images", include_bytes!(concat!(env!("OUT_DIR"), "/nvptx-images.bc"))),
+    ("inkpass's math", include_bytes!(concat!(env!("OUT_DIR"), "/nvptx-math.bc"))),
 ];
 const AMD_ROUTINES: [(&str, &[u8]); 1] =
     [("inkpass's routines", include_bytes!(concat!(env!("OUT_DIR"), "/amdgpu.bc")))];

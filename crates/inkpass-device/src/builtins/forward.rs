@@ -2,9 +2,9 @@
 
 use inkpass::ir::{Module, Type};
 
-use super::half;
 use super::request::{Recipe, Request, recipe};
 use super::signature::{Element, Parameter};
+use super::{half, saturate};
 use crate::gpu::Vendor;
 
 /// C's functions that OpenCL C has under the same name and with the same meaning.
@@ -14,9 +14,13 @@ const SHARED_WITH_C: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil co
 
 /// Any OpenCL C builtin, if a library has it or something that it can be made of.
 pub(super) fn plan<'ir>(request: &Request<'_, 'ir>) -> Option<Recipe<'ir>> {
-    approximate(request).or_else(|| from_library(request)).or_else(|| half::plan(request, plan)).or_else(|| {
-        plan(&request.renamed(request.name.strip_prefix("native_").or(request.name.strip_prefix("half_"))?))
-    })
+    approximate(request)
+        .or_else(|| from_library(request))
+        .or_else(|| saturate::plan(request))
+        .or_else(|| half::plan(request, plan))
+        .or_else(|| {
+            plan(&request.renamed(request.name.strip_prefix("native_").or(request.name.strip_prefix("half_"))?))
+        })
 }
 
 /// The overload with these parameters or, failing that, the one that takes generic pointers.

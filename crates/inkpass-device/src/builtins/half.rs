@@ -23,6 +23,7 @@ pub(super) fn plan<'ir>(request: &Request<'_, 'ir>, other: Planner) -> Option<Re
     }
     let only_moves = ["select", "bitselect", "shuffle", "vload", "vstore", "prefetch"];
     match (name, request.parameters.len()) {
+        (_, 3) if directed_store(name).is_some() => store_rounded(request, other),
         // These take `half` in memory and `float` in registers, and any library has them.
         _ if name.contains("_half") && !name.starts_with("convert_") => None,
         _ if only_moves.iter().any(|start| name.starts_with(start)) => as_bits(request, other),
@@ -109,13 +110,34 @@ fn as_float<'ir>(request: &Request<'_, 'ir>, other: Planner) -> Option<Recipe<'i
     })
 }
 
+/// The name, without its rounding, of a `vstore_half` toward an infinity. libclc's take the smallest numbers to zero.
+pub(super) fn directed_store(name: &str) -> Option<&str> {
+    name.strip_suffix("_rtp").or(name.strip_suffix("_rtn")).filter(|_| name.starts_with("vstore"))
+}
+
+/// Rounds first, which leaves the plain store nothing to round.
+fn store_rounded<'ir>(request: &Request<'_, 'ir>, other: Planner) -> Option<Recipe<'ir>> {
+    let store = other(&request.renamed(directed_store(&request.name)?))?;
+    let (from, mode) = (request.parameters[0].element.clone(), rounding(&request.name));
+    recipe(move |body, arguments| {
+        let exact = body.per_lane(arguments[0].ty(), &arguments[..1], |body, lane| {
+            let rounded = round(body, lane[0], &from, mode)?;
+            Ok(body.at.cast(Opcode::FPExt, rounded, lane[0].ty())?)
+        })?;
+        store(body, &[exact, arguments[1], arguments[2]])
+    })
+}
+
+/// As `builtins/half.h` numbers them.
+fn rounding(name: &str) -> i64 {
+    ["_rte", "_rtz", "_rtp", "_rtn"].iter().position(|end| name.ends_with(end)).unwrap_or(0) as i64
+}
+
 /// `convert_half`, in one rounding.
 fn rounded<'ir>(request: &Request<'_, 'ir>) -> Option<Recipe<'ir>> {
-    let mode = ["_rte", "_rtz", "_rtp", "_rtn"].iter().position(|end| request.name.ends_with(end)).unwrap_or(0);
+    let mode = rounding(&request.name);
     let (from, result) = (request.parameters[0].element.clone(), request.result);
-    recipe(move |body, arguments| {
-        body.per_lane(result, arguments, |body, lane| round(body, lane[0], &from, mode as i64))
-    })
+    recipe(move |body, arguments| body.per_lane(result, arguments, |body, lane| round(body, lane[0], &from, mode)))
 }
 
 fn round<'ir>(body: &mut Body<'_, 'ir>, mut value: Value<'ir>, from: &Element, mode: i64) -> Result<Value<'ir>> {

@@ -11,6 +11,7 @@ mod overloads;
 mod pointers;
 mod relational;
 mod request;
+mod saturate;
 pub(crate) mod signature;
 mod spirv;
 
@@ -43,6 +44,8 @@ pub(crate) fn is_ours(symbol: &[u8], vendor: Vendor) -> bool {
         || name.starts_with("work_group_")
         || name.starts_with("async_work_group_")
         || name == "wait_group_events"
+        || saturate::is_from_float(name, symbol)
+        || (vendor == Vendor::Nvidia && half::directed_store(name).is_some())
 }
 
 impl ModulePass for DefineBuiltins {
