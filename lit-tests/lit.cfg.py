@@ -21,6 +21,8 @@ config.test_exec_root = str(root / "target/lit")
 config.environment["PATH"] = os.pathsep.join(
     [str(tool.parent), llvm_tools, str(root / "target/tools/bin"), os.environ["PATH"]]
 )
+# These decide where `scripts/setup` has put the vendors' libraries.
+config.environment.update({name: os.environ[name] for name in ["HOME", "XDG_DATA_HOME"] if name in os.environ})
 config.substitutions += [
     ("%root", str(root)),
     ("%plugin", str(plugin)),

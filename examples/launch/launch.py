@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Launches `blur` and its twin on an NVIDIA GPU from a kernel manifest, and checks them against NumPy.
 
-usage: launch.py [PTX MANIFEST]   (by default, what scripts/demo wrote)
+usage: launch.py [IMAGE MANIFEST]   (by default, what scripts/demo wrote)
 """
 
 import json
@@ -44,8 +44,8 @@ def main() -> int:
         print(f"Nothing was launched: this needs an NVIDIA GPU, CuPy and NumPy ({cause}).")
         return 0
 
-    ptx, manifest = sys.argv[1:] or [str(DEMO / "blur.ptx"), str(DEMO / "nvptx.json")]
-    module = cupy.RawModule(path=ptx)
+    image, manifest = sys.argv[1:] or [str(DEMO / "blur.ptx"), str(DEMO / "blur.ptx.json")]
+    module = cupy.RawModule(path=image)
     blur = next(kernel for kernel in json.loads(Path(manifest).read_text())["kernels"] if kernel["name"] == "blur")
     row = numpy.random.default_rng(0).random(LENGTH, dtype=numpy.float32)
     padded = numpy.pad(row, 1, mode="edge")

@@ -4,6 +4,8 @@ mod call_graphs;
 mod debug_info;
 mod fpbuiltin;
 mod host;
+mod images;
+mod linking;
 mod narrow_index;
 mod narrow_index_programs;
 mod narrow_index_property;

@@ -21,6 +21,9 @@ mod manual {
 
     #[doc = include_str!("../../docs/pipelines.md")]
     struct Pipelines;
+
+    #[doc = include_str!("../../docs/gpu.md")]
+    struct Gpu;
 }
 
 /// A property-test runner that tries the same `cases` inputs on every run.

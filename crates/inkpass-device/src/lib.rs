@@ -34,5 +34,6 @@ mod supply;
 
 pub use build::{Build, Image, compile};
 pub use gpu::{Gpu, Vendor};
+pub use libraries::vendor_files;
 pub use options::{Format, Options};
 pub use passes::register;

@@ -114,18 +114,41 @@ pub(crate) fn find(options: &Options, machine: &Machine, floats: FloatMode) -> F
     };
     match machine.vendor() {
         Vendor::Nvidia => {
-            let roots = roots(options.libclc_path.clone(), || system(&["usr/local", "usr"]));
-            let folders = ["", "lib/clc/", "lib64/clc/", "share/clc/"].map(|folder| format!("{folder}{LIBCLC}"));
-            take(search("libclc", &roots, &folders).map(|path| vec![path]), GET_LIBCLC);
-            take(search("libdevice", &cuda_roots(options), &[LIBDEVICE]).map(|path| vec![path]), GET_CUDA);
+            take(libclc(options).map(|path| vec![path]), GET_LIBCLC);
+            take(libdevice(options).map(|path| vec![path]), GET_CUDA);
         }
         Vendor::Amd => take(rocm(options, machine, floats), GET_ROCM),
     }
     found
 }
 
-/// ROCm's libraries, with the control libraries that fit. Those that do not fit would link just as well.
-fn rocm(options: &Options, machine: &Machine, floats: FloatMode) -> Result<Vec<PathBuf>, String> {
+/// The vendor's libraries and programs that a build with `options` may read, whatever its module.
+///
+/// A tool can so refuse to write over one.
+pub fn vendor_files(options: &Options) -> Vec<PathBuf> {
+    match options.gpu.vendor() {
+        Vendor::Nvidia => {
+            [libclc(options).ok(), libdevice(options).ok(), ptxas(options).ok()].into_iter().flatten().collect()
+        }
+        Vendor::Amd => {
+            let mut files = rocm_folder(options).map(|folder| expand(&folder, "o*")).unwrap_or_default();
+            files.retain(|path| path.extension().is_some_and(|it| it == "bc"));
+            files.extend(lld(options));
+            files
+        }
+    }
+}
+
+fn libclc(options: &Options) -> Result<PathBuf, String> {
+    let roots = roots(options.libclc_path.clone(), || system(&["usr/local", "usr"]));
+    search("libclc", &roots, &["", "lib/clc/", "lib64/clc/", "share/clc/"].map(|folder| format!("{folder}{LIBCLC}")))
+}
+
+fn libdevice(options: &Options) -> Result<PathBuf, String> {
+    search("libdevice", &cuda_roots(options), &[LIBDEVICE])
+}
+
+fn rocm_folder(options: &Options) -> Result<PathBuf, String> {
     let named = options.rocm_path.clone().or_else(|| variable("HIP_DEVICE_LIB_PATH")).or_else(|| variable("ROCM_PATH"));
     let roots = roots(named, || {
         data_folder("rocm").into_iter().chain(system(&["opt/rocm", "opt/rocm-*", "usr/local", "usr"])).collect()
@@ -133,6 +156,12 @@ fn rocm(options: &Options, machine: &Machine, floats: FloatMode) -> Result<Vec<P
     let mut folder =
         search("device libraries of ROCm", &roots, &ROCM_FOLDERS.map(|folder| format!("{folder}/ocml.bc")))?;
     folder.pop();
+    Ok(folder)
+}
+
+/// ROCm's libraries, with the control libraries that fit. Those that do not fit would link just as well.
+fn rocm(options: &Options, machine: &Machine, floats: FloatMode) -> Result<Vec<PathBuf>, String> {
+    let folder = rocm_folder(options)?;
     let file = |name: &str| folder.join(format!("{name}.bc"));
     let switch = |name: &str, is_on: bool| file(&format!("oclc_{name}_{}", if is_on { "on" } else { "off" }));
     let processor = machine.gpu.processor();

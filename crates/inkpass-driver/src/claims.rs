@@ -54,7 +54,8 @@ struct Claims<'a> {
 pub(crate) fn check(driver: &Driver, jobs: &[Job]) -> Result<()> {
     let mut claims = Claims::default();
     let libraries = driver.recipe.libraries.iter().filter_map(|library| library.path());
-    for path in libraries.chain(driver.other_inputs.iter().map(PathBuf::as_path)) {
+    let vendor_files = driver.recipe.device.as_ref().map(inkpass_device::vendor_files).unwrap_or_default();
+    for path in libraries.chain(driver.other_inputs.iter().chain(&vendor_files).map(PathBuf::as_path)) {
         claims.read(Claim { path: path.to_owned(), job: None });
     }
     for job in jobs {

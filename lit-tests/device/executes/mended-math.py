@@ -35,6 +35,14 @@ def cases_for(type_, length):
     ]
     if type_ == FLOAT:
         rows.append(("lgamma(a)", [type_], [(-math.inf,), (math.inf,), (30.5,)], math.lgamma, 16))
+        whole = "int" if length == 1 else f"int{length}"
+        rows.append((f"({{ {whole} q; remquo(a, b, &q); }})", [type_, type_], two, math.remainder, 0))
+    else:
+        powers = [(0.57, 1.7e218), (3.0, -1.7e218), (2.0, 10.0), (0.3, 3.788), (0.0, 2.0)]
+        rows.append(("pow(a, b)", [type_, type_], [*powers, (-2.0, 3.0)], math.pow, 16))
+        rows.append(("powr(a, b)", [type_, type_], powers, math.pow, 16))
+        undefined = [(-2.0, 3.0), (0.0, 0.0), (math.inf, 0.0), (1.0, math.inf), (1.0, math.nan), (math.nan, 0.0)]
+        rows.append(("powr(a, b)", [type_, type_], undefined, lambda x, y: math.nan, 0))
     for call, parameters, arguments, reference, ulps in rows:
         vectors = [parameter.vector(length) for parameter in parameters]
         yield Case(call, type_.vector(length), vectors, arguments, where_defined(reference), within(type_, ulps))

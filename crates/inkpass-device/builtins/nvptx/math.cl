@@ -41,6 +41,32 @@ BINARY_FROM_LIBDEVICE(double, ldexp, int, __nv_ldexp)
 FOR_EACH_LENGTH(SCALED_VECTOR, float)
 FOR_EACH_LENGTH(SCALED_VECTOR, double)
 
+// Its powers of a `double` overflow where a huge exponent should give zero.
+BINARY_FROM_LIBDEVICE(double, pow, double, __nv_pow)
+BUILTIN double powr(double x, double y) {
+    bool is_undefined = x < 0 || x != x || y != y || (y == 0 && (x == 0 || x == INFINITY)) ||
+                        (x == 1 && __builtin_fabs(y) == INFINITY);
+    return is_undefined ? NAN : pow(__builtin_fabs(x), y);
+}
+FOR_EACH_LENGTH(BINARY_VECTOR, double, powr, double)
+
+// Its `remquo` takes a subnormal float for zero, and libdevice's gives three bits of the seven. Widening is exact.
+#define WIDENED(length, x) __builtin_convertvector(x, double##length)
+#define REMQUO_VECTOR(length, space)                                                                                   \
+    BUILTIN float##length remquo(float##length x, float##length y, space int##length *quotient) {                      \
+        return __builtin_convertvector(remquo(WIDENED(length, x), WIDENED(length, y), quotient), float##length);       \
+    }
+#define REMQUO_INTO(space)                                                                                             \
+    BUILTIN double remquo(double, double, space int *);                                                                \
+    BUILTIN float remquo(float x, float y, space int *quotient) { return remquo((double)x, (double)y, quotient); }     \
+    FOR_EACH_LENGTH(DECLARE_REMQUO, space)                                                                             \
+    FOR_EACH_LENGTH(REMQUO_VECTOR, space)
+#define DECLARE_REMQUO(length, space)                                                                                  \
+    BUILTIN double##length remquo(double##length, double##length, space int##length *);
+REMQUO_INTO(generic)
+REMQUO_INTO(global)
+REMQUO_INTO(local)
+
 // libclc's `isinf` of a vector gives 1 for true, not -1, so the vectors of what calls it miss the infinities too.
 BUILTIN int isinf(float);
 BUILTIN int isinf(double);

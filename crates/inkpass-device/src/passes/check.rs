@@ -105,8 +105,8 @@ impl Check {
         let text = symbol.name();
         let name = base_name(text.as_bytes()).unwrap_or(&text);
         let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-        let is_builtin =
-            name.starts_with("__") || (name != text && module.named_metadata("opencl.ocl.version").is_some());
+        let is_opencl = module.named_metadata("opencl.ocl.version").is_some();
+        let is_builtin = name.starts_with("__") || (name != text && is_opencl);
         Some(match vendor {
             _ if name == "get_work_dim" || name.ends_with("WorkDim") => {
                 "NVIDIA's hardware does not know the number of dimensions; give `--work-dim=N`"
@@ -122,6 +122,10 @@ impl Check {
             }
             Vendor::Amd if is_builtin => {
                 "no such builtin is in inkpass or ROCm's libraries; define it, in the source or with `--link`"
+            }
+            _ if is_opencl && symbol.as_function().is_some() => {
+                "name the module that defines it with `--link`; or, if the source has it as `inline`, which \
+                 defines nothing at `-O0`, make it `static` or compile with `-fgnu89-inline`"
             }
             _ => "name the module that defines it with `--link`",
         })

@@ -16,7 +16,9 @@ pub(super) fn plan<'ir>(request: &Request<'_, 'ir>) -> Option<Recipe<'ir>> {
     let (scope, first) = if request.name.starts_with("__spirv") { (Scope::Given, 1) } else { (Scope::Group, 0) };
     let to = match (request.name.as_str(), request.parameters.get(first..)?) {
         ("wait_group_events" | "__spirv_GroupWaitEvents", _) => {
-            return recipe(move |body, arguments| body.routine("__inkpass_wait", None, void, &[scope.value(body, arguments)?]));
+            return recipe(move |body, arguments| {
+                body.routine("__inkpass_wait", None, void, &[scope.value(body, arguments)?])
+            });
         }
         ("async_work_group_copy", [to, _, _, _]) => to,
         ("async_work_group_strided_copy" | "__spirv_GroupAsyncCopy", [to, _, _, _, _]) => to,
