@@ -1,12 +1,10 @@
-// Verifying and writing modules, and their context's diagnostics.
+// Writing modules, and their context's diagnostics.
 #include "shim.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
-#include "llvm/IR/Verifier.h"
 #include "llvm/Remarks/RemarkStreamer.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -125,33 +123,6 @@ void ink_time_trace_finish(Sink To) {
   timeTraceProfilerWrite(OS);
   timeTraceProfilerCleanup();
   To.Write(To.State, str(Json));
-}
-
-// Checks `F`, or all of `M` if it is null.
-ink::Verdict ink_verify(Module *M, Function *F, Sink To) {
-  SinkStream OS(To);
-  if (F)
-    return verifyFunction(*F, &OS) ? ink::Verdict::Broken : ink::Verdict::Valid;
-  bool BrokenDebugInfo = false;
-  if (verifyModule(*M, &OS, &BrokenDebugInfo))
-    return ink::Verdict::Broken;
-  return BrokenDebugInfo ? ink::Verdict::BrokenDebugInfo : ink::Verdict::Valid;
-}
-
-// `verifyFunction`, less the lists of the compile unit. They grow with the module, and would be walked for each function.
-bool ink_function_is_valid(Function *F) {
-  auto *Subprogram = dyn_cast_or_null<DISubprogram>(F->getMetadata(LLVMContext::MD_dbg));
-  auto *Unit = Subprogram ? dyn_cast_or_null<DICompileUnit>(Subprogram->getRawUnit()) : nullptr;
-  SmallVector<std::pair<unsigned, MDTuple *>, 5> Lists;
-  for (unsigned Index = 0; Unit && Index < Unit->getNumOperands(); ++Index)
-    if (auto *List = dyn_cast_or_null<MDTuple>(Unit->getOperand(Index).get()))
-      Lists.emplace_back(Index, List);
-  for (auto [Index, List] : Lists)
-    Unit->replaceOperandWith(Index, nullptr);
-  bool IsBroken = verifyFunction(*F);
-  for (auto [Index, List] : Lists)
-    Unit->replaceOperandWith(Index, List);
-  return !IsBroken;
 }
 
 void ink_write_text(Module *M, Sink To) {

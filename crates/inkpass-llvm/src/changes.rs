@@ -12,5 +12,7 @@ bitflags::bitflags! {
         const CALLS = 4;
         /// Attributes, metadata and globals, which can break a module beyond the function at hand.
         const ANNOTATIONS = 8;
+        /// Metadata was attached or removed other than with its instruction, so it may be invalid.
+        const METADATA = 16;
     }
 }

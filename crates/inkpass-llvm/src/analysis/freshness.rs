@@ -38,6 +38,7 @@ pub(crate) struct Freshness {
     /// The function of a function pass.
     only: Cell<Option<LLVMValueRef>>,
     edits: Cell<Edits>,
+    changes: Cell<Changes>,
     told: RefCell<FxHashMap<LLVMValueRef, Edits>>,
     /// The verifier's verdicts since the last edit.
     is_valid: RefCell<FxHashMap<LLVMValueRef, bool>>,
@@ -56,11 +57,13 @@ impl Freshness {
     pub(crate) fn end_pass(&self) {
         self.manager.set(None);
         self.edits.take();
+        self.changes.take();
         self.told.take();
         self.is_valid.take();
     }
 
     pub(super) fn note(&self, changes: Changes) {
+        self.changes.set(self.changes.get() | changes);
         let Edits { all, to_control_flow } = self.edits.get();
         let to_control_flow = to_control_flow + u64::from(changes.contains(Changes::CONTROL_FLOW));
         self.edits.set(Edits { all: all + 1, to_control_flow });
@@ -125,10 +128,12 @@ impl Freshness {
         if self.unverified.has_module() && self.edits.get().all == 0 && !self.has_found_module_invalid.get() {
             self.has_found_module_invalid.set(!self.unverified.verify(function.parent()?));
         }
-        let is_in_doubt =
-            self.may_have_edited(function) || self.unverified.has_module() || self.unverified.has_function(function);
-        let is_valid = !is_in_doubt
-            || *self.is_valid.borrow_mut().entry(function.raw()).or_insert_with(|| unverified::is_valid(function));
+        let mut changes = self.unverified.changes_in(function);
+        if self.may_have_edited(function) {
+            changes |= self.changes.get();
+        }
+        let verify = || unverified::is_valid(function, changes);
+        let is_valid = changes.is_empty() || *self.is_valid.borrow_mut().entry(function.raw()).or_insert_with(verify);
         is_valid.then_some(manager)
     }
 }

@@ -145,8 +145,8 @@ impl FunctionAnalysis for Ranges<'_> {
 impl<'ir> Ranges<'ir> {
     /// The bounds of `value` when `at` runs, using the branches and `llvm.assume`s that lead there.
     ///
-    /// None unless `value` is an integer of at most 64 bits, and both are in this function. None too while edits
-    /// have left the function invalid.
+    /// None unless `value` is an integer of at most 64 bits, both are in this function, and every path to the block
+    /// of `at` passes through that of `value`. None too while edits have left the function invalid.
     pub fn at(&self, value: Value<'ir>, at: Instruction<'ir>) -> Option<Bounds> {
         value.ty().int_bits().filter(|&bits| bits <= 64)?;
         let is_here = at.function() == self.function && value.owner().is_none_or(|owner| owner == self.function);
@@ -154,6 +154,13 @@ impl<'ir> Ranges<'ir> {
             return None;
         }
         let manager = self.llvm.manager_for_valid(self.function)?;
+        // LLVM would search back from `at`, and take what it has not met by the entry for a parameter.
+        if let Some(definition) = value.as_instruction()
+            // SAFETY: the manager is current, and both blocks are its function's.
+            && !unsafe { ink_block_dominates(ink_dominators(manager, self.function), definition.block(), at.block()) }
+        {
+            return None;
+        }
         // SAFETY: the manager is current, the function valid, and the value and the place were checked above.
         let RawBounds(low, high, unsigned_low, unsigned_high) = unsafe { ink_integer_bounds(manager, value, at) };
         Some(Bounds { signed: low..=high, unsigned: unsigned_low..=unsigned_high })

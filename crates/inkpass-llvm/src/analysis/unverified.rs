@@ -3,26 +3,28 @@
 use std::cell::{Cell, RefCell};
 
 use inkwell::llvm_sys::prelude::LLVMValueRef;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use crate::changes::Changes;
 use crate::ir::{Function, Module};
 use crate::modules;
 
 unsafe extern "C" {
-    safe fn ink_function_is_valid(function: Function<'_>) -> bool;
+    safe fn ink_function_is_valid(function: Function<'_>, with_metadata: bool) -> bool;
 }
 
-/// Whether the verifier accepts `function`, leaving aside what it shares with others.
-pub(crate) fn is_valid(function: Function<'_>) -> bool {
-    ink_function_is_valid(function)
+/// Whether the verifier accepts `function`, which was valid before these `changes`.
+pub(crate) fn is_valid(function: Function<'_>, changes: Changes) -> bool {
+    ink_function_is_valid(function, changes.contains(Changes::METADATA))
 }
 
 /// How soon the whole module must be verified. To do so after each function would take quadratic time.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Due {
+enum Due {
     #[default]
     Never,
-    /// Once the running group has been over every function. Until then no pass goes by what is in doubt.
+    /// Once the running group has been over every function. Some faults, such as a use of `llvm.used`, show only
+    /// in the whole module, and matter only to passes on all of it.
     AfterGroup,
     Now,
 }
@@ -30,17 +32,18 @@ pub(crate) enum Due {
 #[derive(Default)]
 pub(crate) struct Unverified {
     module: Cell<Due>,
-    /// These are live. Only LLVM's passes and module passes erase a function, and the set is empty for both.
-    functions: RefCell<FxHashSet<LLVMValueRef>>,
+    /// These are live. Only LLVM's passes and module passes erase a function, and the map is empty for both.
+    functions: RefCell<FxHashMap<LLVMValueRef, Changes>>,
 }
 
 impl Unverified {
-    pub(crate) fn add_module(&self, due: Due) {
-        self.module.set(self.module.get().max(due));
+    pub(crate) fn add_module(&self) {
+        self.module.set(Due::Now);
     }
 
-    pub(crate) fn add_function(&self, function: Function<'_>) {
-        self.functions.borrow_mut().insert(function.raw());
+    pub(crate) fn add_function(&self, function: Function<'_>, changes: Changes) {
+        *self.functions.borrow_mut().entry(function.raw()).or_default() |= changes;
+        self.module.set(self.module.get().max(Due::AfterGroup));
     }
 
     #[inline]
@@ -52,8 +55,12 @@ impl Unverified {
         self.module.get() == Due::Now
     }
 
-    pub(super) fn has_function(&self, function: Function<'_>) -> bool {
-        self.functions.borrow().contains(&function.raw())
+    /// What may have been changed in `function`.
+    pub(super) fn changes_in(&self, function: Function<'_>) -> Changes {
+        if self.has_module() {
+            return Changes::all();
+        }
+        self.functions.borrow().get(&function.raw()).copied().unwrap_or_default()
     }
 
     /// Call this after each pass or group on the whole module. To verify that is faster than function by function.
@@ -81,10 +88,11 @@ impl Unverified {
             }
             self.module.set(Due::Never);
         } else {
-            // SAFETY: the set holds live functions of this module.
-            let suspects = self.functions.borrow().iter().map(|&raw| unsafe { Function::new(raw) }).collect::<Vec<_>>();
-            if !suspects.into_iter().all(is_valid) {
-                return false;
+            for (&function, &changes) in self.functions.borrow().iter() {
+                // SAFETY: the map holds live functions of this module.
+                if !is_valid(unsafe { Function::new(function) }, changes) {
+                    return false;
+                }
             }
         }
         self.functions.take();

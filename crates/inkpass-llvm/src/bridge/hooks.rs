@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 
 use super::stack::group_name;
 use super::{Frame, Host, Level, Opaque, Resolved, Stack};
-use crate::analysis::unverified::Due;
 use crate::analysis::{Analyses, Cache, Freshness, Manager};
 use crate::edit::{Changes, Editor, Scope};
 use crate::enums::Changed;
@@ -259,8 +258,8 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         llvm.end_pass();
         match function {
             _ if changes.is_empty() => {}
-            Some(function) => llvm.unverified.add_function(function),
-            None => llvm.unverified.add_module(Due::Now),
+            Some(function) => llvm.unverified.add_function(function, changes),
+            None => llvm.unverified.add_module(),
         }
         match changes {
             changes if changes.is_empty() => Changed::Nothing,

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::NewParameter;
 use super::debug_info::Describer;
 use crate::edit::{Builder, EditError, Editor, Result, refuse};
-use crate::ir::{Function, Instruction, Tail, Type, Value};
+use crate::ir::{Function, Instruction, Tail, Type, Value, globals_in};
 
 unsafe extern "C" {
     fn ink_take_body<'ir>(new: Function<'ir>, old: Function<'ir>);
@@ -61,9 +61,16 @@ impl<'ir> Editor<'ir> {
                 return refuse(format!("{ACTION} `{}`", function.name()), "it is asked for twice");
             }
         }
+        let passed = requests.iter().flat_map(|&(_, changes)| changes).filter_map(|change| match change {
+            ParameterChange::Append(_, value) => Some(*value),
+            _ => None,
+        });
+        if let Some(taken) = globals_in(passed, false).filter_map(|it| it.as_function()).find(|it| seen.contains(it)) {
+            return refuse(format!("{ACTION} `{}`", taken.name()), "its address would be passed");
+        }
         let mut new = Vec::with_capacity(old.len());
         let result = requests.iter().try_for_each(|&(function, changes)| {
-            // The change before may have called it, or taken its address.
+            // An earlier closure may have called it, or taken its address.
             self.require_changeable(function, changes)?;
             new.push(self.move_to_new_signature(function, changes)?);
             Ok(())

@@ -5,7 +5,7 @@ use std::ops::Range;
 use inkwell::llvm_sys::core::*;
 
 use super::calls::{intrinsic_id, require_form_of_intrinsic, require_ordinary_name};
-use super::{Changes, Due, EditError, Editor, Result, refuse};
+use super::{Changes, EditError, Editor, Result, refuse};
 use crate::ir::{Attribute, Attributed, Function, Slot, TypeKind, Value};
 
 /// An attribute for the parameter or argument with this index.
@@ -39,6 +39,9 @@ impl<'ir> Editor<'ir> {
         self.require_editable(to.0)?;
         if let Slot::Parameter(index) = slot {
             require_parameter(to, index, attribute)?;
+        } else if self.module.attribute("returned") == Ok(attribute) {
+            // LLVM would look for the argument with the slot's number whenever it strips casts.
+            return refuse(format!("add `returned` to `{:?}`", to.0), "only a parameter can have it");
         }
         // The callers' analyses would go by it, and verifying those does not look at it.
         if let (Slot::Result, Some(bits), Some(function)) = (slot, attribute.range_bits(), to.0.as_function())
@@ -117,7 +120,7 @@ impl<'ir> Editor<'ir> {
             Some(function) if is_new && intrinsic_id(name).is_some() => {
                 immediates = require_form_of_intrinsic(function, name)?;
                 // Its calls, in any function, now have the intrinsic's rules to keep.
-                self.verify_module(Due::Now);
+                self.doubt_module();
             }
             _ if is_new => require_ordinary_name(name)?,
             _ => {}

@@ -112,7 +112,7 @@ impl<'ir> Editor<'ir> {
         if function.is_declaration() {
             self.require_module_pass(|| format!("define `{}`", function.name()))?;
         }
-        self.record(Changes::all());
+        self.record(Changes::all() - Changes::METADATA);
         let builder = self.raw_builder();
         // SAFETY: the function is live, and the new block is empty.
         unsafe {
@@ -322,6 +322,10 @@ impl<'ir> Editor<'ir> {
     ) -> Result<Instruction<'ir>> {
         self.require_editable(block)?;
         ty.require_sized()?;
+        // The verifier lets this through, and the inliner crashes on it.
+        if block.function().entry() == Some(block) {
+            return refuse(format!("add a phi to `{block:?}`"), "nothing can jump to the entry block");
+        }
         let mut edges: FxHashMap<_, _> = tally(block.predecessors()).into_iter().collect();
         let mut entries = Vec::new();
         for &(value, from) in incoming {
@@ -370,7 +374,7 @@ impl<'ir> Editor<'ir> {
                 return Err(EditError::StillUsed { value: pad.describe(), user: user.describe() });
             }
         }
-        self.record(Changes::all());
+        self.record(Changes::all() - Changes::METADATA);
         for (to, _) in tally(dead.iter().flat_map(|block| block.successors()).filter(|to| kept.contains(to))) {
             forget_edges(&Vec::from_iter(to.predecessors().filter(|from| !kept.contains(from))), to);
         }

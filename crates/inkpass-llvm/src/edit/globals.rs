@@ -261,6 +261,10 @@ impl<'ir> Editor<'ir> {
         if globals.is_empty() {
             return Ok(());
         }
+        let old = self.module.global(list.name());
+        if old.is_some_and(|old| globals.contains(&old)) {
+            return refuse(format!("change `{}`", list.name()), "it cannot list itself");
+        }
         let mut entries = list.entries(self.module);
         let pointer = entries.first().map_or(self.module.pointer_type(0), |entry| entry.ty());
         if pointer.address_space().is_none() || entries.iter().any(|entry| entry.ty() != pointer) {
@@ -268,7 +272,6 @@ impl<'ir> Editor<'ir> {
         }
         // SAFETY: a global is a pointer constant.
         entries.extend(globals.iter().map(|it| unsafe { Value::new(LLVMConstPointerCast(it.raw(), pointer.raw())) }));
-        let old = self.module.global(list.name());
         // SAFETY: every entry is a constant of the one pointer type.
         let array =
             unsafe { Value::new(LLVMConstArray2(pointer.raw(), entries.as_mut_ptr().cast(), entries.len() as u64)) };

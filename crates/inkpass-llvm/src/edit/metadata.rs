@@ -6,7 +6,7 @@
 use inkwell::llvm_sys::core::*;
 use rustc_hash::FxHashSet;
 
-use super::{Changes, Due, Editor, Result, refuse};
+use super::{Changes, Editor, Result, refuse};
 use crate::enums::MetadataClass;
 use crate::ffi::c_string;
 use crate::ir::{Metadata, Node, Value};
@@ -35,6 +35,11 @@ fn is_callback(operand: &Metadata<'_, '_>) -> bool {
     matches!(operand, Metadata::Node(node) if node.operands().len() >= 2 && node.operands().all(|it| is_number(&it)))
 }
 
+fn is_allocation(operand: &Metadata<'_, '_>) -> bool {
+    use Metadata::{Node, String};
+    matches!(operand, Node(node) if matches!(node.operands().as_slice(), [Node(_), String(_), ..]))
+}
+
 /// What the LangRef says that a node of this kind holds, if `operands` are something else and the verifier would not say.
 fn missed_shape(kind: &str, operands: &[Metadata<'_, '_>]) -> Option<&'static str> {
     use Metadata::{Node, String, Value};
@@ -46,6 +51,7 @@ fn missed_shape(kind: &str, operands: &[Metadata<'_, '_>]) -> Option<&'static st
         "callback" => (operands.iter().all(is_callback), "nodes of two or more integers"),
         "callees" => (operands.iter().all(is_function), "functions"),
         "irr_loop" => (matches!(operands, [String(_), weight] if is_number(weight)), "a string and an integer"),
+        "memprof" => (operands.iter().all(is_allocation), "nodes that begin with a call stack and a string"),
         "section_prefix" => (matches!(operands, [String(_), String(_)]), "two strings"),
         "tbaa.struct" => (operands.chunks(3).all(is_field), "an offset, a size and a tag for each field"),
         "type" => (matches!(operands, [offset, _] if is_number(offset)), "an offset and a type"),
@@ -71,7 +77,8 @@ impl<'ir> Editor<'ir> {
         }
         let is_new = on.metadata(kind) != node;
         // LLVM counts branch probabilities among the facts about control flow.
-        self.record(if kind == "prof" { Changes::ANNOTATIONS | Changes::CONTROL_FLOW } else { Changes::ANNOTATIONS });
+        let control_flow = if kind == "prof" { Changes::CONTROL_FLOW } else { Changes::empty() };
+        self.record(Changes::ANNOTATIONS | Changes::METADATA | control_flow);
         // SAFETY: the value can hold metadata, and LLVM does not cast a node of this kind.
         unsafe { ink_set_attachment(on, on.metadata_kind(kind), node) };
         if is_new {
@@ -92,7 +99,7 @@ impl<'ir> Editor<'ir> {
         if name == "llvm.module.flags" {
             self.require_no_null(name, node)?;
             // Function passes read these.
-            self.verify_module(Due::Now);
+            self.doubt_module();
         }
         self.record(Changes::ANNOTATIONS);
         // SAFETY: the node belongs to the module's context.

@@ -36,7 +36,7 @@ pub use globals::{UsedList, Variable};
 pub use interop::Inkwell;
 
 use crate::analysis::Analyses;
-use crate::analysis::unverified::{self, Due};
+use crate::analysis::unverified;
 pub(crate) use crate::changes::Changes;
 use crate::cloning::PlainTuples;
 pub use crate::cloning::{CloneRequest, Clones, DebugType, NewParameter, ParameterChange};
@@ -124,14 +124,12 @@ impl<'ir> Editor<'ir> {
 
     pub(crate) fn record(&mut self, changes: Changes) {
         self.changes |= changes;
-        if changes.contains(Changes::ANNOTATIONS) {
-            self.verify_module(Due::AfterGroup);
-        }
         self.analyses.invalidate(changes);
     }
 
-    fn verify_module(&self, due: Due) {
-        self.analyses.llvm.unverified.add_module(due);
+    /// Has the whole module verified before LLVM's next pass, even if this is a function pass.
+    fn doubt_module(&self) {
+        self.analyses.llvm.unverified.add_module();
     }
 
     /// Call this after changing the attributes, linkage, name or metadata of `holder`. If that is a global, the
@@ -142,9 +140,9 @@ impl<'ir> Editor<'ir> {
         // Verifying the function that the pass runs on does not look at what it calls.
         if let (Some(declared), Some(own)) = (global.as_function(), self.only_function())
             && declared != own
-            && !unverified::is_valid(declared)
+            && !unverified::is_valid(declared, Changes::all())
         {
-            self.verify_module(Due::Now);
+            self.doubt_module();
         }
     }
 
