@@ -148,3 +148,13 @@ fn questions_about_other_functions_have_no_answer() {
         Ok(())
     });
 }
+
+#[test]
+fn a_value_has_no_range_where_it_may_not_be_defined() {
+    inspect(LOOPS, |m| {
+        let f = function(m, "nest");
+        let is_known_at = |place| m.analysis_of::<Ranges>(f).at(value(f, "j"), end_of(f, place)).is_some();
+        assert_eq!(["entry", "outer", "inner", "exit"].map(is_known_at), [false, false, true, true]);
+        Ok(())
+    });
+}

@@ -260,3 +260,47 @@ fn a_back_ends_pass_runs_only_on_its_modules() {
     assert_eq!(error.kind(), ErrorKind::Target);
     snapshot!(error);
 }
+
+#[test]
+fn a_fixpoint_goes_on_while_only_flags_or_markers_change() {
+    let ir = "declare void @g()
+        define void @f(i8 %x, half %y) {
+          %a = mul i8 %x, %x
+          %b = fneg half %y
+          %c = zext i8 %a to i16
+          call void @g()
+          call void @g()
+          ret void
+        }";
+    // Each round changes the first instruction that it has not changed yet.
+    let registry = registry_with("promise", |f| {
+        for instruction in f.function().instructions().filter(|it| !it.is_terminator()) {
+            match instruction.as_call() {
+                Some(call) if call.tail() == ir::Tail::None => return Ok(f.edit().set_tail(call, ir::Tail::Tail)?),
+                None if instruction.flags().is_empty() => {
+                    return Ok(f.edit().set_flags(instruction, ir::Flags::all())?);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    });
+    for pipeline in ["function(fixpoint(promise))", "fixpoint(no-op-module,function(promise))"] {
+        let (after, outcome) = run(&registry, pipeline, ir);
+        assert_eq!(["nuw nsw", "fast", "nneg", "tail call"].map(|it| after.matches(it).count()), [1, 1, 1, 2]);
+        assert_eq!(outcome.diagnostics(), []);
+    }
+}
+
+#[test]
+fn a_remark_says_that_a_pass_was_skipped_on_optnone() {
+    let pipeline = registry_with("optional", |_| panic!("it ran")).pipeline("optional,dce").unwrap();
+    let said = |remarks| {
+        let ir = "define void @f() noinline optnone { ret void }";
+        let (_, outcome) = run_with(&pipeline, ir, &options(|it| it.remarks = remarks)).unwrap();
+        Vec::from_iter(outcome.diagnostics().iter().map(|it| (it.function.clone().unwrap(), it.message.clone())))
+    };
+    let message = "`optional` did not run: the function is `optnone`, and the pass is not required";
+    assert_eq!(said(true), [("f".to_owned(), message.to_owned())]);
+    assert_eq!(said(false), []);
+}

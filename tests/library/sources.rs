@@ -102,3 +102,43 @@ fn libraries_that_do_not_fit_are_errors() {
     ];
     snapshot!(messages.join("\n"));
 }
+
+/// `text` as bitcode, however invalid it is.
+fn assemble(text: &str) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let flags = ["-disable-verify", "-disable-auto-upgrade-debug-info", "-o=-"];
+    inkpass_tests::output_of(std::process::Command::new("llvm-as-22").args(flags).arg(file.path()))
+}
+
+#[test]
+fn bitcode_keeps_its_faults_for_the_verifier() {
+    let debug_info = run(&Registry::new(), "debugify", TEXT).0;
+    let invalid = debug_info.replace("ret void", "%x = add i8 %x, 1\n  ret void");
+    for (text, complaint) in [
+        (debug_info.replace("unit: !0, ", ""), "broken debug information"),
+        (debug_info.replace("Version\", i32 3", "Version\", i32 2"), "no known version"),
+        (invalid, "invalid IR"),
+    ] {
+        let error = load(assemble(&text)).unwrap_err();
+        assert!(error.diagnostic().message.contains(complaint), "{error}");
+    }
+}
+
+#[test]
+fn bitcode_reads_as_llvm_reads_it() {
+    let bitcode =
+        assemble(&clang(crate::views::EXCEPTIONS, &["-g", "-O1", "--target=aarch64", "-mbranch-protection=bti"]));
+    let context = Context::create();
+    let buffer = inkwell::memory_buffer::MemoryBuffer::create_from_memory_range_copy(&bitcode, "input");
+    let by_llvm = inkwell::module::Module::parse_bitcode_from_buffer(&buffer, &context).unwrap();
+    assert_eq!(load(bitcode).unwrap(), by_llvm.to_string());
+}
+
+#[test]
+fn loading_leaves_llvms_own_reader_as_it_was() {
+    let outdated = run(&Registry::new(), "debugify", TEXT).0.replace("Version\", i32 3", "Version\", i32 2");
+    load(bitcode()).unwrap();
+    let buffer = inkwell::memory_buffer::MemoryBuffer::create_from_memory_range_copy(outdated.as_bytes(), "outdated");
+    assert!(!Context::create().create_module_from_ir(buffer).unwrap().to_string().contains("!dbg"));
+}

@@ -1,6 +1,8 @@
 //! Cloning functions and changing their signatures, with debug information to match.
 
 mod debug_info;
+#[cfg(test)]
+mod reference;
 mod signature;
 
 use std::ffi::c_void;
