@@ -169,13 +169,20 @@ bool ink_install_hooks(PassBuilder *PB, Hooks H, ModulePassManager *Root) {
   // A bare manager is no part of the nesting that users wrote.
   auto IsShown = [](StringRef Class) { return !Class.starts_with("PassManager<"); };
   auto HaltIf = [=, IsHalted = std::make_shared<bool>()](bool Wanted) {
-    if (!Wanted || std::exchange(*IsHalted, true))
+    if (!Wanted || !Root || std::exchange(*IsHalted, true))
       return;
     // LLVM allocates for each callback of each pass, so this one waits until it is needed.
     Callbacks->registerShouldRunOptionalPassCallback([](StringRef, Any) { return false; });
-    if (Root)
-      haltPasses(*Root, *Callbacks);
+    haltPasses(*Root, *Callbacks);
   };
+  // In someone else's managers, this is the only chance to stop a pass.
+  if (!Root)
+    Callbacks->registerShouldRunOptionalPassCallback([=](StringRef Class, Any IR) {
+      bool MayStart = true;
+      if (IsShown(Class))
+        withUnit(IR, [&](Unit On) { MayStart = H.MayStart(H.Host, str(Class), &On); });
+      return MayStart;
+    });
   auto After = [=](const Unit *On, bool HasChanged) { HaltIf(H.After(H.Host, On, HasChanged)); };
   Callbacks->registerBeforeNonSkippedPassCallback([=](StringRef Class, Any IR) {
     if (IsShown(Class))

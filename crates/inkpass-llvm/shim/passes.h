@@ -24,6 +24,7 @@ struct Hooks {
   bool (*Parse)(void *, PassBuilder *, ink::Level, void *Manager, Str Element);
   ink::Changed (*Run)(void *, size_t Id, Module *, Function *, FunctionAnalysisManager *);
   bool (*Halted)(void *);
+  bool (*MayStart)(void *, Str Class, const Unit *);
   bool (*Before)(void *, Str Class, const Unit *);
   bool (*After)(void *, const Unit *, bool Changed);
   void (*Skipped)(void *, Str Class, Function *);

@@ -11,6 +11,13 @@ fn misbehave(f: &mut FunctionCx) -> Result<()> {
         "warns" => f.report(Diagnostic::warning("this looks odd")),
         "fails" => return Err(Error::new("this cannot be done")),
         "panics" => panic!("this is a bug"),
+        "breaks" => {
+            let (function, byte) = (f.function(), f.module().int_type(8));
+            let knot = f.edit().at_entry(function)?.freeze(byte.poison())?;
+            if let Some(instruction) = knot.as_instruction() {
+                f.edit().set_operand(instruction, 0, knot)?;
+            }
+        }
         _ => {}
     }
     Ok(())

@@ -36,6 +36,7 @@ struct Hooks {
         Manager<'ir>,
     ) -> Changed,
     halted: unsafe extern "C" fn(*const c_void) -> bool,
+    may_start: unsafe extern "C" fn(*const c_void, Str<'static>, &Unit<'static>) -> bool,
     before: unsafe extern "C" fn(*const c_void, Str<'static>, &Unit<'static>) -> bool,
     after: unsafe extern "C" fn(*const c_void, Option<&Unit<'static>>, bool) -> bool,
     skipped: for<'ir> unsafe extern "C" fn(*const c_void, Str<'_>, Function<'ir>),
@@ -117,6 +118,7 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
             parse: Self::parse,
             run: Self::run,
             halted: Self::halted,
+            may_start: Self::may_start,
             before: Self::before,
             after: Self::after,
             skipped: Self::skipped,
@@ -285,6 +287,15 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
             false
         };
         self.guarded(None, check).unwrap_or(false)
+    }
+
+    unsafe extern "C" fn may_start(bridge: *const c_void, class: Str<'static>, unit: &Unit<'static>) -> bool {
+        // SAFETY: the shim passes back what `hooks` gave it.
+        let (this, is_halted) = unsafe { (Self::at(bridge), Self::halted(bridge)) };
+        let outer = this.module.replace(unit.module);
+        let may_start = !is_halted && (!this.classify(class).may_edit || this.is_fit_for_llvm(unit.module));
+        this.module.set(outer);
+        may_start
     }
 
     unsafe extern "C" fn before(bridge: *const c_void, class: Str<'static>, unit: &Unit<'static>) -> bool {
