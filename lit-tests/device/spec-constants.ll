@@ -17,6 +17,8 @@
 ; COUNT: help: its default is `2.5,7,0`
 ; RUN: not inkpass-opt --gpu=sm_80 -S %s --spec-constant ramp=1,70000,0 2>&1 | FileCheck %s --check-prefix=RANGE
 ; RANGE: `70000` is no `i16`
+; RUN: not inkpass-opt --gpu=sm_80 -S %s --spec-constant ramp=1e50,7,0 2>&1 | FileCheck %s --check-prefix=HUGE
+; HUGE: `1e50` is no `float`
 target triple = "nvptx64-nvidia-cuda"
 
 %Ramp = type { float, i16, i8 }

@@ -15,6 +15,8 @@
 ; FORM: an image for `gfx90a` is no `.cubin`
 ; RUN: not inkpass-opt --gpu=sm_100 -mattr=+ptx80 -mtriple=nvptx64 %s -o %t 2>&1 | FileCheck %s --check-prefix=PTX
 ; PTX: `sm_100` needs `+ptx86` or later
+; RUN: not inkpass-opt --gpu=sm_80 -mattr=+ptx999 -mtriple=nvptx64 %s -o %t 2>&1 | FileCheck %s --check-prefix=FUTURE
+; FUTURE: LLVM knows no `+ptx999`
 
 ; SPIR's conventions become the target's, and a kernel that is called is called as a function.
 ; RUN: inkpass-opt --gpu=sm_100 -O0 -mtriple=nvptx64 %s -o - | FileCheck %s --check-prefix=ENTRY

@@ -2,24 +2,20 @@
 
 use inkpass::inkwell::module::Module;
 use inkpass::inkwell::targets::TargetTriple;
-use inkpass::{
-    Diagnostic, Error, ErrorKind, Observer, Outcome, Pipeline, Registry, Result, RunOptions, Severity, Step, ir,
-};
+use inkpass::{Diagnostic, Observer, Outcome, Pipeline, Registry, Result, RunOptions, Severity, Step, ir};
 use inkpass_gpu::{Manifest, Printf, SpecConstant, Targets};
 
 use crate::gpu::Vendor;
 use crate::image;
 use crate::libraries::{self, Found};
+use crate::limits::{self, CONSTANT, LARGEST_GROUP};
 use crate::machine::{FloatMode, Machine};
 use crate::options::Options;
 use crate::passes::{self, Answers, Check, Reflect, Retarget, SpecConstants};
 use crate::supply::{self, Runner};
 
-/// NVIDIA's address spaces.
+/// NVIDIA's address space for global memory.
 const GLOBAL: u32 = 1;
-const CONSTANT: u32 = 4;
-/// The most work-items that either vendor has in a group.
-const LARGEST_GROUP: u64 = 1024;
 
 /// What a GPU's driver loads.
 #[derive(Clone, Debug)]
@@ -143,9 +139,10 @@ impl Build {
             supply::builtins(module, &mut linker, vendor, &self.found.paths, &self.registry, &mut steps)?;
         }
         linker.finish(module);
+        steps.report(ir::Module::view(module, supply::mistyped_calls));
         self.printf = ir::Module::view(module, Printf::used_by);
-        if vendor == Vendor::Nvidia && ir::Module::view(module, takes_constant_pointer) {
-            // No cast leads from global to constant memory, so all that such a pointer may meet must move with it.
+        if vendor == Vendor::Nvidia && !ir::Module::view(module, limits::fits_constant_bank) {
+            // No cast leads from global to constant memory, so all that one pointer may meet must move with it.
             inkpass::change_address_space(module, CONSTANT, GLOBAL)?;
         }
         let mut lowering = vec![Step::module_pass("gpu-retarget", Retarget(self.machine.clone()))];
@@ -164,7 +161,8 @@ impl Build {
     /// What must happen to the user's own code, and to no builtin.
     fn prepare(&mut self, module: &mut Module<'_>, steps: &mut Steps<'_, '_>) -> Result<()> {
         let constants = Step::module_pass("gpu-spec-constants", SpecConstants(self.options.spec_constants.clone()));
-        let mut first = vec![Step::named("gpu-kernels"), constants, Step::named("gpu-math"), Step::named("gpu-printf")];
+        let mut first = Vec::from(["gpu-kernels", "gpu-entries", "gpu-tidy"].map(Step::named));
+        first.extend([constants, Step::named("gpu-math"), Step::named("gpu-printf")]);
         if self.machine.vendor() == Vendor::Amd && ir::Module::view(module, passes::calls_printf) {
             first.push(Step::named("amdgpu-printf-runtime-binding"));
         }
@@ -182,38 +180,7 @@ impl Build {
     ) -> Result<()> {
         let check = Step::module_pass("gpu-check", Check { lacking: self.found.lacking.clone() });
         self.steps(options, observers).run(module, &self.registry.build([Step::named("globaldce"), check])?)?;
-        self.check_limits(&self.manifest(module)?)
-    }
-
-    fn check_limits(&self, manifest: &Manifest) -> Result<()> {
-        /// More needs dynamic shared memory.
-        const STATIC_SHARED_LIMIT: u64 = 48 << 10;
-        let Some(limit) = self.machine.parameter_limit() else { return Ok(()) };
-        for kernel in manifest.kernels.iter().flat_map(|kernel| [kernel].into_iter().chain(kernel.twin.as_deref())) {
-            let refuse = |problem: String, help: &str| {
-                let mut error =
-                    Error::of_kind(ErrorKind::Target, format!("kernel `{}` {problem}", kernel.name)).help(help);
-                error.diagnostic_mut().function = Some(kernel.name.clone());
-                Err(error)
-            };
-            let mut bytes = 0_u64;
-            for parameter in &kernel.parameters {
-                bytes = bytes
-                    .checked_next_multiple_of(parameter.alignment)
-                    .unwrap_or(u64::MAX)
-                    .saturating_add(parameter.size);
-            }
-            if bytes > limit {
-                let help = "pass large data through a pointer; from sm_70 on, the feature `+ptx81` allows 32764 bytes";
-                return refuse(format!("has {bytes} bytes of parameters, and NVIDIA allows {limit}"), help);
-            }
-            if let Some(bytes) = kernel.static_shared_memory.filter(|&bytes| bytes > STATIC_SHARED_LIMIT) {
-                let problem =
-                    format!("has {bytes} bytes of static shared memory, and NVIDIA allows {STATIC_SHARED_LIMIT}");
-                return refuse(problem, "pass the buffer as a `local` argument");
-            }
-        }
-        Ok(())
+        limits::check(&self.manifest(module)?, &self.machine)
     }
 
     /// How to launch the module's kernels, as far as its IR says.
@@ -248,25 +215,4 @@ impl Build {
         let (bytes, diagnostics) = image::generate(module, &self.machine, &self.options, &mut manifest)?;
         Ok(Image { bytes, manifest, diagnostics })
     }
-}
-
-/// CUDA cannot pass a kernel a pointer into its constant memory.
-fn takes_constant_pointer(module: ir::Module<'_>) -> bool {
-    let mut pending = Vec::new();
-    for kernel in module.definitions().filter(|&it| passes::is_kernel(it)) {
-        for (index, parameter) in kernel.parameters().enumerate() {
-            pending.push(parameter.ty());
-            pending.extend(kernel.attributes().get(ir::Slot::Parameter(index), "byval").and_then(|it| it.as_type()));
-        }
-    }
-    let mut seen = rustc_hash::FxHashSet::default();
-    while let Some(ty) = pending.pop() {
-        if ty.address_space() == Some(CONSTANT) {
-            return true;
-        }
-        if seen.insert(ty) {
-            pending.extend(ty.members().into_iter().chain(ty.element()));
-        }
-    }
-    false
 }

@@ -27,6 +27,7 @@ mod builtins;
 mod gpu;
 mod image;
 mod libraries;
+mod limits;
 mod machine;
 mod options;
 mod passes;

@@ -7,6 +7,8 @@ use crate::gpu::{Gpu, Vendor};
 
 /// Enough for every builtin and for debug information. CUDA 12.0 brought it.
 const LEAST_PTX: u32 = 80;
+/// The latest that LLVM 22 knows. It would ignore a later one.
+const LATEST_PTX: u32 = 90;
 /// What LLVM takes where the module does not say.
 const DEFAULT_CODE_OBJECT: u64 = 600;
 
@@ -123,6 +125,9 @@ impl Machine {
             ptx = chosen.unwrap_or_else(|| own.fold(first_ptx(gpu).max(LEAST_PTX), u32::max));
             if ptx < first_ptx(gpu) {
                 return Err(mismatch(format!("`{gpu}` needs `+ptx{}` or later, not `+ptx{ptx}`", first_ptx(gpu))));
+            }
+            if chosen.is_some_and(|it| it > LATEST_PTX) {
+                return Err(mismatch(format!("LLVM knows no `+ptx{ptx}`; its latest is `+ptx{LATEST_PTX}`")));
             }
             features.retain(|it| ptx_version(it).is_none());
             features.push(format!("+ptx{ptx}"));

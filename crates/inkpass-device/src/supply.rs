@@ -103,3 +103,16 @@ fn check_call_types(module: ir::Module<'_>, builtins: &FxHashSet<Vec<u8>>) -> Re
     }
     Ok(())
 }
+
+/// The same among the user's own functions, where two files may disagree. Such a call may never run, so it is no error.
+pub(crate) fn mistyped_calls(module: ir::Module<'_>) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for function in module.definitions() {
+        if let Some(call) = function.call_sites().find(|call| call.signature() != function.signature()) {
+            let (name, called, defined) = (ir::demangle(&function.name()), call.signature(), function.signature());
+            let message = format!("`{name}` is called as `{called}`, but its type is `{defined}`");
+            warnings.push(Diagnostic::warning(message).at(call));
+        }
+    }
+    warnings
+}

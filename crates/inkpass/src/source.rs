@@ -184,6 +184,12 @@ impl Source {
         let end = start + shown.get(start..).and_then(|rest| rest.chars().next()).map_or(0, char::len_utf8);
         let path = Some(self.name.display().to_string());
         let snippet = Some(Snippet { path, line: line as usize, text: shown, span: start..end });
-        self.error(format!("line {line}: {text}")).map(|diagnostic| Diagnostic { snippet, ..diagnostic })
+        let error = self.error(format!("line {line}: {text}")).map(|diagnostic| Diagnostic { snippet, ..diagnostic });
+        match self.name.extension().and_then(|it| it.to_str()) {
+            Some("c" | "cc" | "cl" | "clcpp" | "cpp" | "cu" | "cxx" | "hip") => {
+                error.help("if this is source code, compile it to IR first, as `clang -emit-llvm -c` does")
+            }
+            _ => error,
+        }
     }
 }

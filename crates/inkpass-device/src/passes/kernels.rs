@@ -4,7 +4,7 @@
 //! function, which has C's convention, is undefined, and the optimizer deletes it.
 
 use inkpass::edit::CloneRequest;
-use inkpass::ir::{Function, Linkage, Slot};
+use inkpass::ir::{Function, Linkage};
 use inkpass::{Diagnostic, ModuleCx, Result};
 
 use super::common::{AMDGPU_KERNEL, C_FUNCTION, PTX_KERNEL, SPIR_FUNCTION, SPIR_KERNEL, is_kernel};
@@ -28,7 +28,6 @@ pub(super) fn run(m: &mut ModuleCx<'_>, vendor: Vendor) -> Result<()> {
         m.edit().set_calling_convention(copy, C_FUNCTION)?;
     }
     for function in module.functions() {
-        allow_inlining_of_kernel_body(m, function)?;
         match function.calling_convention() {
             SPIR_KERNEL if vendor == Vendor::Nvidia => m.edit().set_calling_convention(function, PTX_KERNEL)?,
             SPIR_KERNEL => m.edit().set_calling_convention(function, AMDGPU_KERNEL)?,
@@ -38,15 +37,6 @@ pub(super) fn run(m: &mut ModuleCx<'_>, vendor: Vendor) -> Result<()> {
         for call in function.calls().filter(|call| call.calling_convention() == SPIR_FUNCTION) {
             m.edit().set_call_convention(call, C_FUNCTION)?;
         }
-    }
-    Ok(())
-}
-
-/// Clang moves an OpenCL kernel's body to a function, and on NVIDIA gives that the kernel's `noinline`.
-fn allow_inlining_of_kernel_body<'ir>(m: &mut ModuleCx<'ir>, function: Function<'ir>) -> Result<()> {
-    let attributes = function.attributes();
-    if function.name().starts_with("__clang_ocl_kern_imp_") && attributes.get(Slot::Function, "optnone").is_none() {
-        m.edit().remove_attribute(attributes, Slot::Function, "noinline")?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod atomics;
 mod check;
 mod common;
+mod entries;
 mod internalize;
 mod kernels;
 mod math;
@@ -11,6 +12,7 @@ mod printf;
 mod reflect;
 mod retarget;
 mod spec_constants;
+mod tidy;
 
 use inkpass::{ModuleCx, Registry, Result};
 
@@ -28,8 +30,10 @@ type Plain = fn(&mut ModuleCx<'_>, Vendor) -> Result<()>;
 
 /// Registers those that need nothing but the module.
 pub(crate) fn register_plain(registry: &mut Registry) -> Result<()> {
-    let passes: [(&str, &str, Plain); 6] = [
+    let passes: [(&str, &str, Plain); 8] = [
         ("gpu-kernels", "Give SPIR's kernels and functions the GPU's calling conventions", kernels::run),
+        ("gpu-entries", "Give kernels the names, group sizes and alignments that a launch needs", entries::run),
+        ("gpu-tidy", "Drop what front ends leave for a host's linker and loader", tidy::run),
         ("gpu-math", "Replace math intrinsics that the GPU's back end lacks with builtins", math::run),
         ("gpu-printf", "Turn OpenCL's and SPIR-V's printf into the driver's", printf::run),
         ("gpu-atomics", "Replace OpenCL's and SPIR-V's atomics with instructions", atomics::run),

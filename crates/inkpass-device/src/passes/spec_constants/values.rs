@@ -1,6 +1,6 @@
 //! A constant as text: its numbers in the order that they lie in memory, with commas between.
 
-use inkpass::ir::{TypeKind, Value};
+use inkpass::ir::{Type, TypeKind, Value};
 use inkpass::{Error, Result};
 
 /// The parts of an aggregate or a vector, or nothing for a number.
@@ -63,9 +63,15 @@ fn rebuild<'a, 'ir>(default: Value<'ir>, words: &mut impl Iterator<Item = &'a st
         Some(bits) => {
             integer(word).filter(|it| (-(1 << (bits - 1))..1 << bits).contains(it)).map(|it| ty.int(it as i64))
         }
-        None => word.parse().or_else(|_| word.trim_end_matches('f').parse()).ok().map(|float| ty.float(float)),
+        None => float(word, ty).map(Ok),
     };
     number.and_then(Result::ok).ok_or_else(|| Error::new(format!("`{word}` is no `{ty}`")))
+}
+
+/// None for a number that is too large for the type.
+fn float<'ir>(word: &str, ty: Type<'ir>) -> Option<Value<'ir>> {
+    let exact: f64 = word.parse().or_else(|_| word.trim_end_matches('f').parse()).ok()?;
+    ty.float(exact).ok().filter(|rounded| rounded.as_f64().is_none_or(|it| it.is_finite() == exact.is_finite()))
 }
 
 fn integer(word: &str) -> Option<i128> {
