@@ -20,6 +20,7 @@ pub mod bridge;
 mod changes;
 mod cloning;
 pub mod edit;
+mod edit_error;
 mod enums;
 pub mod fatal;
 mod ffi;

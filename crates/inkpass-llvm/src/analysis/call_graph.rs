@@ -4,7 +4,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Analyses, ModuleAnalysis, sealed};
+use super::analyses::{Analyses, ModuleAnalysis, sealed};
 use crate::changes::Changes;
 use crate::ir::{Call, Function, Module, Type};
 

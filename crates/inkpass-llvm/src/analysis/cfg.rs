@@ -2,7 +2,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 use rustc_hash::FxHashMap;
 
-use super::{Analyses, FunctionAnalysis, sealed};
+use super::analyses::{Analyses, FunctionAnalysis, sealed};
 use crate::changes::Changes;
 use crate::ir::{Block, Function};
 

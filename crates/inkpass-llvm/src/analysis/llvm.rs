@@ -7,8 +7,8 @@ use std::ffi::c_void;
 use std::ops::RangeInclusive;
 use std::ptr::NonNull;
 
+use super::analyses::{Analyses, FunctionAnalysis};
 use super::freshness::{Freshness, Manager};
-use super::{Analyses, FunctionAnalysis};
 use crate::ir::{Block, Function, Instruction, Value};
 
 type Opaque = NonNull<c_void>;

@@ -6,8 +6,8 @@ use std::ptr::NonNull;
 
 use rustc_hash::FxHashMap;
 
+use super::analyses::{Analyses, FunctionAnalysis, sealed};
 use super::freshness::Manager;
-use super::{Analyses, FunctionAnalysis, sealed};
 use crate::changes::Changes;
 use crate::ir::{Block, Function};
 

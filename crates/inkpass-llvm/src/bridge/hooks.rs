@@ -4,17 +4,21 @@ use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
 
 use rustc_hash::FxHashMap;
 
-use super::stack::group_name;
-use super::{Frame, Host, Level, Opaque, Resolved, Stack};
+use super::host::{Host, Resolved};
+use super::stack::{Frame, Stack, group_name};
 use crate::analysis::{Analyses, Cache, Freshness, Manager};
-use crate::edit::{Changes, Editor, Scope};
-use crate::enums::Changed;
+use crate::changes::Changes;
+use crate::edit::editor::{Editor, Scope};
+use crate::enums::{Changed, ExtensionPoint, Level};
 use crate::ffi::{self, Sink, Str};
 use crate::ir::{Function, Module};
 use crate::messages::Message;
+
+pub(super) type Opaque = NonNull<c_void>;
 
 #[repr(C)]
 struct Unit<'ir> {
@@ -47,6 +51,7 @@ unsafe extern "C" {
     fn ink_install_hooks(builder: Opaque, hooks: Hooks, root: Option<Opaque>) -> bool;
     fn ink_pass_name(callbacks: Opaque, class: Str<'_>) -> Str<'static>;
     fn ink_callbacks(builder: Opaque) -> Option<Opaque>;
+    pub(super) fn ink_extend(builder: Opaque, point: ExtensionPoint, text: Str<'_>);
     fn ink_add_pipeline(builder: Opaque, level: Level, to: Opaque, text: Str<'_>, errors: Sink<'_>) -> bool;
     fn ink_add_fixpoint(
         builder: Opaque,

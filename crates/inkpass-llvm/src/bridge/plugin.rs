@@ -2,8 +2,9 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use super::hooks::Bridge;
-use super::{ExtensionPoint, Host, Opaque, ink_extend};
+use super::hooks::{Bridge, Opaque, ink_extend};
+use super::host::Host;
+use crate::enums::ExtensionPoint;
 use crate::ffi::Str;
 
 /// The host's `PassBuilder`, during the call that registers a plugin.

@@ -1,6 +1,6 @@
 //! The passes that are running.
 
-use super::Level;
+use crate::enums::Level;
 use crate::ir::{Function, Module};
 
 /// One running pass, or a group such as `function(…)`.

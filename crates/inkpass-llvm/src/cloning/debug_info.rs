@@ -11,8 +11,8 @@ use inkwell::llvm_sys::debuginfo::*;
 use inkwell::llvm_sys::prelude::{LLVMDIBuilderRef, LLVMMetadataRef};
 use rustc_hash::FxHashMap;
 
-use super::NewParameter;
-use crate::edit::Result;
+use super::parameter::{DebugType, NewParameter};
+use crate::edit_error::Result;
 use crate::ir::{Function, Metadata, Module, Node, Type};
 
 #[repr(C)]
@@ -37,22 +37,6 @@ unsafe extern "C" {
 const DW_ATE_FLOAT: u32 = 4;
 const DW_ATE_SIGNED: u32 = 5;
 const DW_ATE_UNSIGNED: u32 = 7;
-
-/// The type of a new parameter, as a debugger shows it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum DebugType {
-    /// An unsigned integer with this name and width in bits.
-    Unsigned(String, u32),
-    /// A signed integer with this name and width in bits.
-    Signed(String, u32),
-    /// A floating-point number with this name and width in bits.
-    Float(String, u32),
-    /// An array of this length.
-    Array(Box<DebugType>, u32),
-    /// A pointer as wide as the parameter, in this DWARF address space if the target has them.
-    Pointer(Box<DebugType>, Option<u32>),
-}
 
 /// The variables that a function describes.
 struct Variables<'ir> {

@@ -9,7 +9,8 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
-use super::{PlainTuples, ink_clone_into, ink_create_like};
+use super::clones::{ink_clone_into, ink_create_like};
+use super::plain_tuples::PlainTuples;
 use crate::ffi::Str;
 use crate::ir::{Function, Module};
 use crate::modules;

@@ -2,10 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::NewParameter;
 use super::debug_info::Describer;
-use crate::edit::{Builder, EditError, Editor, Result, refuse};
-use crate::ir::{Function, Instruction, Tail, Type, Value, globals_in};
+use super::parameter::NewParameter;
+use crate::edit::builder::Builder;
+use crate::edit::editor::{Editor, require_unused};
+use crate::edit_error::{EditError, Result, refuse};
+use crate::ir::{Function, Instruction, Tail, Type, Value, globals_in, require_type};
 
 unsafe extern "C" {
     fn ink_take_body<'ir>(new: Function<'ir>, old: Function<'ir>);
@@ -182,7 +184,7 @@ impl<'ir> Editor<'ir> {
                 None => parameter,
             };
             self.require_usable(value, new)?;
-            crate::edit::require_type(value, old[index].ty())?;
+            require_type(value, old[index].ty())?;
             values.push(value);
         }
         // A later closure may have erased what an earlier one returned.
@@ -215,9 +217,7 @@ impl<'ir> Editor<'ir> {
                 ParameterChange::Remove(index) | ParameterChange::Retype(index, ..) if !changed.insert(index) => {
                     return fail(&format!("parameter {index} is changed twice"));
                 }
-                ParameterChange::Remove(index) => {
-                    parameter(index).into_iter().try_for_each(crate::edit::require_unused)?
-                }
+                ParameterChange::Remove(index) => parameter(index).into_iter().try_for_each(require_unused)?,
                 ParameterChange::Retype(..) if is_called => {
                     return fail("its callers would still pass the old type; move them to a clone first");
                 }
@@ -227,7 +227,7 @@ impl<'ir> Editor<'ir> {
                 }
                 ParameterChange::Append(ref parameter, value) => {
                     self.require_live(value)?;
-                    crate::edit::require_type(value, parameter.ty.require_sized()?)?
+                    require_type(value, parameter.ty.require_sized()?)?
                 }
             }
         }

@@ -2,9 +2,9 @@
 
 use inkwell::llvm_sys::core::*;
 
-use super::builder::UNNAMED;
-use super::{Builder, Result, refuse, require_type};
-use crate::ir::{Type, TypeKind, Value};
+use super::builder::{Builder, UNNAMED};
+use crate::edit_error::{Result, refuse};
+use crate::ir::{Type, TypeKind, Value, require_type};
 
 /// The type of the elements of `vector`, if `index` can pick one.
 fn lane_type<'ir>(vector: Value<'ir>, index: Value<'ir>) -> Result<Type<'ir>> {

@@ -2,10 +2,12 @@
 
 use inkwell::llvm_sys::core::*;
 
-use super::builder::require_pointer;
-use super::{Builder, Changes, Editor, Result, refuse, require_type};
+use super::builder::{Builder, require_pointer};
+use super::editor::Editor;
+use crate::changes::Changes;
+use crate::edit_error::{Result, refuse};
 use crate::ir::AtomicOrdering::{self, Acquire, AcquireRelease, NotAtomic, Release, Unordered};
-use crate::ir::{AtomicOperation, Instruction, Opcode, Type, TypeKind, Value};
+use crate::ir::{AtomicOperation, Instruction, Opcode, Type, TypeKind, Value, require_type};
 
 fn require_ordering(what: &str, ordering: AtomicOrdering, forbidden: &[AtomicOrdering]) -> Result<()> {
     if ordering == NotAtomic || forbidden.contains(&ordering) {

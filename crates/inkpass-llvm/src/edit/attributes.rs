@@ -5,7 +5,9 @@ use std::ops::Range;
 use inkwell::llvm_sys::core::*;
 
 use super::calls::{intrinsic_id, require_form_of_intrinsic, require_ordinary_name};
-use super::{Changes, EditError, Editor, Result, refuse};
+use super::editor::Editor;
+use crate::changes::Changes;
+use crate::edit_error::{EditError, Result, refuse};
 use crate::ir::{Attribute, Attributed, Function, Slot, TypeKind, Value};
 
 /// An attribute for the parameter or argument with this index.

@@ -8,10 +8,12 @@ use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef, LLVMTypeRef, LLVMValueRef};
 
 use super::calls::{require_callable, require_intrinsic_arguments};
-use super::{Changes, EditError, Editor, Result, refuse, require_type};
+use super::editor::Editor;
+use crate::changes::Changes;
+use crate::edit_error::{EditError, Result, refuse};
 use crate::ir::{
     AtomicOrdering, Call, Flags, FloatPredicate, Function, Instruction, IntPredicate, Module, Opcode, Type, TypeKind,
-    Value,
+    Value, require_type,
 };
 
 unsafe extern "C" {

@@ -2,7 +2,7 @@
 
 use inkwell::llvm_sys::core::*;
 
-use super::{EditError, Result, refuse};
+use crate::edit_error::{EditError, Result, refuse};
 use crate::ir::{Call, Function, Slot, Type, Value};
 
 unsafe extern "C" {

@@ -8,10 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::UNNAMED;
 use super::calls::has_no_address;
+use super::editor::{Editor, Graveyard, require_unused};
 use super::places::require_open_before;
-use super::{Changes, EditError, Editor, Graveyard, Result, refuse, require_type, require_unused};
+use crate::changes::Changes;
+use crate::edit_error::{EditError, Result, refuse};
 use crate::ffi::{Str, c_string};
-use crate::ir::{Block, Call, Function, Instruction, Opcode, Type, TypeKind, Value};
+use crate::ir::{Block, Call, Function, Instruction, Opcode, Type, TypeKind, Value, require_type};
 
 unsafe extern "C" {
     fn ink_split_block<'ir>(at: Instruction<'ir>, name: Str<'_>) -> Block<'ir>;

@@ -3,7 +3,8 @@
 //! Such a call must name its funclet in a bundle, or the back end deletes it. Which funclet a new block is in shows
 //! only once something jumps to it, so the bundles are settled when the pass ends.
 
-use super::{Editor, Result, refuse};
+use super::editor::Editor;
+use crate::edit_error::{Result, refuse};
 use crate::ir::{Call, Function, Value};
 
 unsafe extern "C" {

@@ -6,8 +6,10 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 
 use super::calls::{intrinsic_id, require_ordinary_name};
-use super::{Changes, EditError, Editor, Graveyard, Result, refuse, require_type, require_unused};
-use crate::ir::{Function, Global, Linkage, Module, Type, Value};
+use super::editor::{Editor, Graveyard, require_unused};
+use crate::changes::Changes;
+use crate::edit_error::{EditError, Result, refuse};
+use crate::ir::{Function, Global, Linkage, Module, Type, Value, require_type};
 
 unsafe extern "C" {
     fn ink_declare_intrinsic<'ir>(module: Module<'ir>, id: u32, signature: Type<'ir>) -> Option<Function<'ir>>;

@@ -8,9 +8,12 @@ use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 
 use super::builder::{require_arguments, require_pointer};
 use super::calls::{has_no_address, require_call_operand, require_callable};
+use super::control_flow::Terminator;
+use super::editor::{Editor, Graveyard, require_unused};
 use super::places::require_open_before;
-use super::{Changes, Editor, Graveyard, Result, refuse, require_type, require_unused};
-use crate::ir::{Call, Flags, Function, Instruction, Opcode, Tail, Type, Value};
+use crate::changes::Changes;
+use crate::edit_error::{Result, refuse};
+use crate::ir::{Call, Flags, Function, Instruction, Opcode, Tail, Type, Value, require_type};
 
 unsafe extern "C" {
     fn ink_bury_instruction(graveyard: NonNull<Graveyard>, instruction: Instruction<'_>);
@@ -78,7 +81,7 @@ impl<'ir> Editor<'ir> {
             && let Some(normal) = instruction.block().successors().next()
         {
             self.require_editable(instruction)?;
-            return self.set_terminator(instruction.block(), super::Terminator::Jump(normal)).map(drop);
+            return self.set_terminator(instruction.block(), Terminator::Jump(normal)).map(drop);
         }
         self.require_movable(instruction, "erase")?;
         require_unused(instruction.into())?;

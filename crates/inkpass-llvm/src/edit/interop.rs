@@ -8,7 +8,10 @@ use inkwell::llvm_sys::core::*;
 use inkwell::types::AsTypeRef;
 use inkwell::values::{AsValueRef, BasicValueEnum, FunctionValue, InstructionValue};
 
-use super::{Changes, EditError, Editor, ParameterAttribute, Result, refuse};
+use super::attributes::ParameterAttribute;
+use super::editor::Editor;
+use crate::changes::Changes;
+use crate::edit_error::{EditError, Result, refuse};
 use crate::ir::{Block, Function, Instruction, Module, Slot, Type, TypeKind, Value};
 
 /// The module as inkwell sees it. Nothing that is done through it is checked.

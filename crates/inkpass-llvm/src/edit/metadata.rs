@@ -6,7 +6,9 @@
 use inkwell::llvm_sys::core::*;
 use rustc_hash::FxHashSet;
 
-use super::{Changes, Editor, Result, refuse};
+use super::editor::Editor;
+use crate::changes::Changes;
+use crate::edit_error::{Result, refuse};
 use crate::enums::MetadataClass;
 use crate::ffi::c_string;
 use crate::ir::{Metadata, Node, Value};

@@ -5,7 +5,9 @@ use std::ptr::null_mut;
 use inkwell::llvm_sys::debuginfo::LLVMDIBuilderCreateDebugLocation;
 use inkwell::llvm_sys::prelude::LLVMMetadataRef;
 
-use super::{Builder, Editor, Result, refuse};
+use super::builder::Builder;
+use super::editor::Editor;
+use crate::edit_error::{Result, refuse};
 use crate::ir::{Block, Call, Function, Instruction, Opcode};
 
 /// The call that `place` follows, if no code may come between that and the block's `ret`.

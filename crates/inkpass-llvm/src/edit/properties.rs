@@ -2,7 +2,9 @@
 
 use inkwell::llvm_sys::core::*;
 
-use super::{Changes, Editor, Result, refuse};
+use super::editor::Editor;
+use crate::changes::Changes;
+use crate::edit_error::{Result, refuse};
 use crate::ir::{Call, Global, Instruction, Linkage, Opcode, Visibility};
 
 unsafe extern "C" {

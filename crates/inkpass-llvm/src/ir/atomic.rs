@@ -1,9 +1,12 @@
 //! What an atomic instruction says.
 
+use inkwell::AtomicOrdering;
 use inkwell::llvm_sys::LLVMAtomicRMWBinOp as Raw;
 use inkwell::llvm_sys::core::*;
+use inkwell::values::InstructionOpcode as Opcode;
 
-use super::{AtomicOrdering, Instruction, Opcode, TypeKind};
+use super::handles::Instruction;
+use super::types::TypeKind;
 use crate::ffi::Str;
 
 unsafe extern "C" {

@@ -6,8 +6,9 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMAttributeRef;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMOpaqueAttributeRef};
 
-use super::{Brand, Module, Snapshot, Type, Value};
-use crate::edit::{EditError, Result, refuse};
+use super::handles::{Brand, Module, Type, Value};
+use super::snapshot::{Snapshot, snapshot};
+use crate::edit_error::{EditError, Result, refuse};
 use crate::enums::AttributeClass;
 use crate::ffi::{self, Sink};
 
@@ -186,7 +187,7 @@ impl<'ir> Attributed<'ir> {
         unsafe {
             let mut all = vec![std::ptr::null_mut(); count(self.0.raw(), slot.index()) as usize];
             fill(self.0.raw(), slot.index(), all.as_mut_ptr());
-            super::snapshot(all.into_iter().filter_map(Attribute::maybe))
+            snapshot(all.into_iter().filter_map(Attribute::maybe))
         }
     }
 }

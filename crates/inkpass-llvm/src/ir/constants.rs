@@ -3,8 +3,10 @@
 use inkwell::llvm_sys::LLVMTypeKind;
 use inkwell::llvm_sys::core::*;
 
-use super::{Global, Metadata, Module, Type, TypeKind, Value};
-use crate::edit::{EditError, Result, refuse, require_type};
+use super::handles::{Global, Module, Type, Value};
+use super::metadata::Metadata;
+use super::types::{TypeKind, require_type};
+use crate::edit_error::{EditError, Result, refuse};
 use crate::ffi::{self, Sink, Str};
 
 unsafe extern "C" {

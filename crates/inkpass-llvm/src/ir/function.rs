@@ -1,9 +1,14 @@
 use inkwell::llvm_sys::LLVMUnnamedAddr;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMDISubprogramGetLine, LLVMGetSubprogram};
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use inkwell::module::Linkage;
+use inkwell::values::InstructionOpcode as Opcode;
 
-use super::{Attributed, Call, Instruction, Linkage, Location, Module, Node, Opcode, Snapshot, Type, Value, snapshot};
+use super::attribute::Attributed;
+use super::handles::{Block, Call, Function, Global, Instruction, Module, Node, Type, Value};
+use super::metadata::Location;
+use super::snapshot::{Snapshot, snapshot};
+use super::value::Use;
 use crate::ffi::{self, Sink};
 
 unsafe extern "C" {
@@ -13,21 +18,6 @@ unsafe extern "C" {
     safe fn ink_block_address_taken(block: Block<'_>) -> bool;
     safe fn ink_list_variables(function: Function<'_>, to: Sink<'_>);
     safe fn ink_is_interposable(global: Global<'_>) -> bool;
-}
-
-subclass! {
-    /// A function, global variable or alias.
-    Global: Value
-}
-
-subclass! {
-    /// A function, defined or only declared.
-    Function: Global
-}
-
-subclass! {
-    /// A basic block.
-    Block: Value
 }
 
 impl<'ir> Global<'ir> {
@@ -78,13 +68,6 @@ impl<'ir> Global<'ir> {
 }
 
 impl<'ir> Function<'ir> {
-    /// # Safety
-    /// `raw` is a function that lives for `'ir`.
-    pub(crate) unsafe fn new(raw: LLVMValueRef) -> Self {
-        // SAFETY: the caller's promise.
-        Self(Global(unsafe { Value::new(raw) }))
-    }
-
     /// The function's type.
     pub fn signature(self) -> Type<'ir> {
         self.value_type()
@@ -170,7 +153,7 @@ impl<'ir> Function<'ir> {
     }
 
     /// The user, if it is an instruction that gives back the pointer at this use: a cast, or a call that returns it.
-    fn cast_at(at: super::Use<'ir>) -> Option<Instruction<'ir>> {
+    fn cast_at(at: Use<'ir>) -> Option<Instruction<'ir>> {
         let (user, pointer) = (at.user.as_instruction()?, at.user.operand(at.index)?);
         Some(user).filter(|user| user.strip_casts() != at.user && user.strip_casts() == pointer.strip_casts())
     }
@@ -185,7 +168,7 @@ impl<'ir> Function<'ir> {
         self.live_uses().all(|at| is_only_listed(at.user))
     }
 
-    fn uses_through_aliases(self) -> impl Iterator<Item = super::Use<'ir>> {
+    fn uses_through_aliases(self) -> impl Iterator<Item = Use<'ir>> {
         let mut pending: Vec<_> = self.uses().collect();
         std::iter::from_fn(move || {
             loop {
@@ -234,26 +217,6 @@ fn is_only_listed(user: Value<'_>) -> bool {
 }
 
 impl<'ir> Block<'ir> {
-    /// # Safety
-    /// `raw` is null or lives for `'ir`.
-    #[inline]
-    pub(crate) unsafe fn maybe(raw: LLVMBasicBlockRef) -> Option<Self> {
-        // SAFETY: the caller's promise. A block is a value at the same address.
-        unsafe { Value::maybe(raw.cast()) }.map(Self)
-    }
-
-    /// # Safety
-    /// `raw` is not null and lives for `'ir`.
-    pub(crate) unsafe fn new(raw: LLVMBasicBlockRef) -> Self {
-        // SAFETY: the caller's promise.
-        Self(unsafe { Value::new(raw.cast()) })
-    }
-
-    #[inline]
-    pub(crate) fn raw_block(self) -> LLVMBasicBlockRef {
-        self.raw().cast()
-    }
-
     /// The function that holds the block.
     pub fn function(self) -> Function<'ir> {
         // SAFETY: even an erased block is in a function.

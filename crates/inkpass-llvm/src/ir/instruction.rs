@@ -2,30 +2,17 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::*;
 use inkwell::llvm_sys::prelude::{LLVMMetadataRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMGEPFlagNUW, LLVMTailCallKind};
+use inkwell::values::InstructionOpcode as Opcode;
+use inkwell::{FloatPredicate, IntPredicate};
 
-use super::{
-    Attributed, Block, FloatPredicate, Function, Global, IntPredicate, Location, Node, Opcode, Snapshot, Type, Use,
-    Value, snapshot,
-};
+use super::attribute::Attributed;
+use super::handles::{Block, Call, Function, Global, Instruction, Node, Type, Value};
+use super::metadata::Location;
+use super::snapshot::{Snapshot, snapshot};
+use super::value::Use;
 
 unsafe extern "C" {
     safe fn ink_has_side_effects(instruction: Instruction<'_>) -> bool;
-}
-
-subclass! {
-    /// An instruction.
-    Instruction: Value
-}
-
-subclass! {
-    /// A `call` or an `invoke`.
-    Call: Instruction
-}
-
-impl<'ir> From<Call<'ir>> for Instruction<'ir> {
-    fn from(call: Call<'ir>) -> Self {
-        call.0
-    }
 }
 
 bitflags::bitflags! {

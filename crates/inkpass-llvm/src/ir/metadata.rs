@@ -1,13 +1,12 @@
 use std::fmt;
-use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use inkwell::llvm_sys::LLVMOpaqueMetadata;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMMetadataRef;
 
-use super::{Brand, Module, Snapshot, Value, snapshot};
-use crate::edit::{EditError, Result};
+use super::handles::{Module, Node, Value};
+use super::snapshot::{Snapshot, snapshot};
+use crate::edit_error::{EditError, Result};
 use crate::enums::MetadataClass;
 use crate::ffi::Str;
 
@@ -19,11 +18,6 @@ unsafe extern "C" {
     fn ink_metadata_value<'ir>(value: LLVMMetadataRef) -> Value<'ir>;
     fn ink_scope_file(scope: Node<'_>) -> Str<'_>;
 }
-
-/// A metadata node. [`Module::node`] makes one.
-#[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Node<'ir>(NonNull<LLVMOpaqueMetadata>, Brand<'ir>);
 
 /// One operand of a [`Node`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,23 +66,6 @@ impl fmt::Display for Location {
 }
 
 impl<'ir> Node<'ir> {
-    /// # Safety
-    /// `raw` is null or a node that lives for `'ir`.
-    pub(crate) unsafe fn maybe(raw: LLVMMetadataRef) -> Option<Self> {
-        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
-    }
-
-    /// # Safety
-    /// `raw` is a node that lives for `'ir`.
-    pub(crate) unsafe fn new(raw: LLVMMetadataRef) -> Self {
-        // SAFETY: the caller's promise.
-        Self(unsafe { NonNull::new_unchecked(raw) }, PhantomData)
-    }
-
-    pub(crate) fn raw(self) -> LLVMMetadataRef {
-        self.0.as_ptr()
-    }
-
     pub(crate) fn class(self) -> MetadataClass {
         // SAFETY: a node is metadata.
         unsafe { ink_metadata_class(self.raw()) }

@@ -1,24 +1,18 @@
 use std::ffi::CStr;
 use std::fmt;
-use std::marker::PhantomData;
-use std::ptr::NonNull;
 
-use inkwell::llvm_sys::LLVMModule;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
 use inkwell::llvm_sys::target::{LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout};
 
-use super::{Brand, Function, Global, Snapshot, Type, Value, snapshot};
+use super::handles::{Function, Global, Module, Type, Value};
+use super::snapshot::{Snapshot, snapshot};
+use super::types::TypeKind;
 use crate::ffi;
 
 unsafe extern "C" {
     safe fn ink_structural_hash(module: Option<Module<'_>>, function: Option<Function<'_>>) -> u64;
 }
-
-/// A module, and the source of types, attributes and metadata for it.
-#[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Module<'ir>(NonNull<LLVMModule>, Brand<'ir>);
 
 impl Module<'_> {
     /// Looks at an inkwell module outside any pipeline. `read` must not change it through inkwell.
@@ -30,23 +24,6 @@ impl Module<'_> {
 }
 
 impl<'ir> Module<'ir> {
-    /// # Safety
-    /// `module` lives for `'ir`.
-    pub(crate) unsafe fn of(module: &inkwell::module::Module<'_>) -> Self {
-        // SAFETY: an inkwell module is never null.
-        Self(unsafe { NonNull::new_unchecked(module.as_mut_ptr()) }, PhantomData)
-    }
-
-    /// # Safety
-    /// `raw` is null or lives for `'ir`.
-    pub(crate) unsafe fn maybe(raw: LLVMModuleRef) -> Option<Self> {
-        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
-    }
-
-    pub(crate) fn raw(self) -> LLVMModuleRef {
-        self.0.as_ptr()
-    }
-
     pub(crate) fn context(self) -> LLVMContextRef {
         // SAFETY: every module has a context.
         unsafe { LLVMGetModuleContext(self.raw()) }
@@ -178,7 +155,7 @@ fn has_fixed_size(ty: Type<'_>) -> bool {
     let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
     while let Some(part) = pending.pop() {
         let is_scalable = part.raw_kind() == inkwell::llvm_sys::LLVMTypeKind::LLVMScalableVectorTypeKind;
-        if !part.is_sized() || is_scalable || part.kind() == super::TypeKind::Other {
+        if !part.is_sized() || is_scalable || part.kind() == TypeKind::Other {
             return false;
         }
         pending.extend(part.element().into_iter().chain(part.members()).filter(|&inner| seen.insert(inner)));

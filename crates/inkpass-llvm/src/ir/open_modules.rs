@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 
-use super::{Module, Value};
+use super::handles::{Module, Value};
 
 thread_local!(static OPEN: RefCell<Vec<(LLVMContextRef, LLVMModuleRef)>> = const { RefCell::new(Vec::new()) });
 

@@ -1,6 +1,6 @@
 //! What debug information says about a function's parameters.
 
-use super::{Node, Value};
+use super::handles::{Node, Value};
 use crate::ffi::Str;
 
 unsafe extern "C" {

@@ -1,19 +1,12 @@
 use std::fmt;
-use std::marker::PhantomData;
-use std::ptr::NonNull;
 
+use inkwell::llvm_sys::LLVMTypeKind;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMTypeRef};
-use inkwell::llvm_sys::{LLVMType, LLVMTypeKind};
+use inkwell::llvm_sys::prelude::LLVMContextRef;
 
-use super::{Brand, Value};
-use crate::edit::{EditError, Result};
+use super::handles::{Type, Value};
+use crate::edit_error::{EditError, Result};
 use crate::ffi;
-
-/// An LLVM type. [`Module`](super::Module) makes the basic ones.
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Type<'ir>(NonNull<LLVMType>, Brand<'ir>);
 
 /// What sort of type a [`Type`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,17 +33,6 @@ pub enum TypeKind {
 }
 
 impl<'ir> Type<'ir> {
-    /// # Safety
-    /// `raw` is a type of the context that `'ir` stands for.
-    pub(crate) unsafe fn new(raw: LLVMTypeRef) -> Self {
-        // SAFETY: the caller's promise.
-        Self(unsafe { NonNull::new_unchecked(raw) }, PhantomData)
-    }
-
-    pub(crate) fn raw(self) -> LLVMTypeRef {
-        self.0.as_ptr()
-    }
-
     pub(crate) fn context(self) -> LLVMContextRef {
         // SAFETY: every type has a context.
         unsafe { LLVMGetTypeContext(self.raw()) }
@@ -221,6 +203,13 @@ impl<'ir> Type<'ir> {
         // SAFETY: LLVM makes one for any type.
         unsafe { Value::new(LLVMGetPoison(self.raw())) }
     }
+}
+
+pub(crate) fn require_type<'ir>(value: Value<'ir>, wanted: Type<'ir>) -> Result<()> {
+    if value.ty() == wanted {
+        return Ok(());
+    }
+    Err(EditError::WrongType { value: value.describe(), found: value.ty().to_string(), wanted: wanted.to_string() })
 }
 
 /// The type as LLVM prints it.

@@ -1,13 +1,12 @@
 use std::fmt;
-use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use inkwell::llvm_sys::LLVMValue;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMUseRef, LLVMValueRef};
 use rustc_hash::FxHashSet;
 
-use super::{Block, Brand, Call, Function, Global, Instruction, Module, Node, Snapshot, Type, snapshot};
+use super::handles::{Block, Call, Function, Global, Instruction, Module, Node, Type, Value};
+use super::snapshot::{Snapshot, snapshot};
 use crate::ffi::{self, Sink};
 
 unsafe extern "C" {
@@ -19,11 +18,6 @@ unsafe extern "C" {
     fn ink_operand_number(used: LLVMUseRef) -> u32;
 }
 
-/// Anything that can be an operand: an instruction, parameter, constant, global or block.
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Value<'ir>(NonNull<LLVMValue>, Brand<'ir>);
-
 /// One place where a value is an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Use<'ir> {
@@ -34,24 +28,6 @@ pub struct Use<'ir> {
 }
 
 impl<'ir> Value<'ir> {
-    /// # Safety
-    /// `raw` is null or lives for `'ir`.
-    pub(crate) unsafe fn maybe(raw: LLVMValueRef) -> Option<Self> {
-        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
-    }
-
-    /// # Safety
-    /// `raw` is not null and lives for `'ir`.
-    pub(crate) unsafe fn new(raw: LLVMValueRef) -> Self {
-        // SAFETY: the caller's promise.
-        Self(unsafe { NonNull::new_unchecked(raw) }, PhantomData)
-    }
-
-    #[inline]
-    pub(crate) fn raw(self) -> LLVMValueRef {
-        self.0.as_ptr()
-    }
-
     /// Applies one of the `LLVMIsA…` casts.
     #[inline]
     pub(crate) fn is_a(self, cast: unsafe extern "C" fn(LLVMValueRef) -> LLVMValueRef) -> Option<Self> {

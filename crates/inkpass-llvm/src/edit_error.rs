@@ -1,3 +1,5 @@
+//! Why an edit is refused. It lies below `ir`, whose makers of types and constants refuse too.
+
 /// The result of an edit.
 pub type Result<T, E = EditError> = std::result::Result<T, E>;
 
