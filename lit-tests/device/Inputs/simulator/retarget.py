@@ -2,6 +2,7 @@
 
 import re
 
+from .assembly import replace_assembly
 from .convergence import mark_meetings
 
 DYNAMIC_SHARED_BYTES = 48 * 1024
@@ -70,9 +71,7 @@ def retarget(module):
     kernels = re.findall(r"^define .*\b(?:ptx|amdgpu)_kernel void @(\w+)\((.*%[\w.]+|)\)", module, re.MULTILINE)
     replace(r" (ptx_kernel|ptx_device|amdgpu_kernel|spir_func)\b", "")
 
-    # libdevice writes this one instruction as inline assembly.
-    replace(r'asm "rcp.approx.ftz.f32 .*"=f,f"', "@ptx_rcp_approx_ftz_f32")
-    module += "declare float @ptx_rcp_approx_ftz_f32(float)\n"
+    module = replace_assembly(module)
     replace(r"@llvm\.((?:nvvm|amdgcn)\.[\w.]+)", lambda intrinsic: "@" + intrinsic[1].replace(".", "_"))
     replace(r"^declare .*@(nvvm|amdgcn)_.*", lambda declaration: declaration[0].replace(" immarg", ""))
     replace(r"@vprintf\b", "@cuda_vprintf")
