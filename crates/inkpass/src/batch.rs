@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use crate::call_stack::with_call_stack_level;
 use crate::inkwell::context::Context;
 use crate::inkwell::module::Module;
-use crate::run::catch_panic;
+use crate::panic::catch_panic;
 use crate::{Diagnostic, Error, Outcome, Pipeline, Result, RunOptions, Source};
 
 /// LLVM's passes recurse, and are tested on a main thread's stack, not on Rust's default of 2 MiB.

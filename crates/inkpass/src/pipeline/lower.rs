@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
             (Some(_), Some(_)) => Err(error(text, element, format!("`{}` cannot hold other passes", element.name))),
             (Some(Definition::Pass(own, make)), None) => {
                 require_fit(text, element, *own, level)?;
-                let made = crate::run::catch_panic(|| make(&mut options)).map_err(|cause| {
+                let made = crate::panic::catch_panic(|| make(&mut options)).map_err(|cause| {
                     match &cause.diagnostic().snippet {
                         Some(_) => cause,
                         None => error(text, element, &cause.diagnostic().message),

@@ -8,13 +8,13 @@ use inkpass_llvm::bridge::{self, Changes, Resolved, Stack};
 use inkpass_llvm::messages::{self, Message};
 use tracing::span::EnteredSpan;
 
-use super::panic::{catch_panic, panic_error};
 use super::{Outcome, RunOptions};
 use crate::call_stack::backtrace_if_wanted;
 use crate::context::Report;
 use crate::diagnostic::from_message;
 use crate::edit::Editor;
 use crate::ir::{Function, Module, Slot};
+use crate::panic::{catch_panic, panic_error};
 use crate::pass::AnyPass;
 use crate::pipeline::lower::{Entry, Table};
 use crate::verify::{Stage, verify_stage};

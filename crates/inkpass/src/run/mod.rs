@@ -3,7 +3,6 @@
 mod host;
 mod options;
 mod outcome;
-mod panic;
 pub mod plugin;
 
 use inkpass_llvm::bridge::{self, Plan, Stack};
@@ -12,10 +11,10 @@ use inkpass_llvm::target::{self, Machine};
 use self::host::Host;
 pub use self::options::RunOptions;
 pub use self::outcome::Outcome;
-pub use self::panic::catch_panic;
 use crate::call_stack::with_call_stack_level;
 use crate::codegen::missing_back_end;
 use crate::inkwell::module::Module;
+use crate::panic::catch_panic;
 use crate::{Diagnostic, Error, ErrorKind, Observer, Pipeline, Result, Severity, ir};
 
 impl Pipeline {

@@ -11,9 +11,9 @@ pub use inkpass_llvm::plugin_entry_point as entry_point;
 
 use super::RunOptions;
 use super::host::Host;
-use super::panic::catch_panic;
 use crate::edit::Editor;
 use crate::ir::Function;
+use crate::panic::catch_panic;
 use crate::pass::AnyPass;
 use crate::pipeline::lower::{Entry, Lowering, Table};
 use crate::pipeline::{lower_extension, syntax};
