@@ -50,6 +50,18 @@ fn level_2_adds_the_backtrace_of_what_failed() {
 }
 
 #[test]
+fn a_pass_that_exits_with_success_has_failed() {
+    let folder = Folder::new();
+    folder.run("-passes=quit trigger.ll -o out.bc").failed(70).said("exited with status 0 in pass `quit`");
+    assert_eq!(folder.list("."), ["kernel.ll", "trigger.ll"]);
+}
+
+#[test]
+fn a_pass_whose_ir_crashes_the_verifier_is_blamed() {
+    Folder::new().run("-passes=dangle,sroa trigger.ll -disable-output").said("`dangle`");
+}
+
+#[test]
 fn rusts_own_backtraces_do_not_get_in_the_way() {
     let folder = Folder::new();
     let ran = run_with_variable(&folder, "-passes=eat --memory-limit=1G --call-stack-level=2", "RUST_BACKTRACE", "1");

@@ -169,5 +169,11 @@ fn blame(task: &Task<'_>, ended: &Ended, recorder: &'static Recorder, console: &
     }
     debug!(input = task.name(), "replaying with verification after each pass");
     let replay = Child::run(task, Purpose::Blame, recorder, console).ok()?;
-    (replay.errors.first()?.kind == Some(ErrorKind::BrokenIr)).then_some(replay)
+    let found = replay.errors.first()?;
+    // IR can be so broken that the verifier crashes, which it does just after the guilty pass.
+    let is_placed = found.kind == Some(ErrorKind::Crash)
+        && replay.last_pass <= ended.last_pass
+        && !found.passes.is_empty()
+        && found.passes != ended.errors[0].passes;
+    (found.kind == Some(ErrorKind::BrokenIr) || is_placed).then_some(replay)
 }

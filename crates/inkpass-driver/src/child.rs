@@ -24,6 +24,8 @@ pub(crate) struct Child {
     errors: File,
     /// Its standard error, unless that is the user's.
     log: Option<File>,
+    /// Whether it stops at a pass, and not at the end of its job.
+    is_capture: bool,
 }
 
 /// How a worker ended.
@@ -71,7 +73,7 @@ impl Child {
             }
             worker::run(task, purpose, recorder, Reporter::new(task, purpose, console, &errors))
         })?;
-        Ok(Self { pid, recorder, errors, log })
+        Ok(Self { pid, recorder, errors, log, is_capture: matches!(purpose, Purpose::Capture(..)) })
     }
 
     /// Runs a worker to its end.
@@ -94,7 +96,9 @@ impl Child {
         let mut death = Diagnostic::new(Severity::Error, "");
         let phase = trail::read(self.recorder, &mut death);
         let is_pipe_closed = os::is_end_by_closed_pipe(status);
-        let is_explained = status.success() || (status.code() == Some(1) && !errors.is_empty());
+        // A pass may call `exit(0)` too.
+        let is_finished = status.success() && (phase == trail::WRITING || self.is_capture);
+        let is_explained = is_finished || (status.code() == Some(1) && !errors.is_empty());
         if !is_explained && !is_pipe_closed {
             death::explain(&mut death, task, self.recorder, status, &phase, console);
             errors.push(death);

@@ -17,7 +17,7 @@ pub struct Driver {
     pub limits: Limits,
     /// Whether, and how, failures are saved.
     pub reproducers: Option<Reproducers>,
-    /// Folders to make for the outputs, once the jobs are found to be sound.
+    /// Folders to make for the outputs. They stay, whatever becomes of the run.
     pub folders: Vec<PathBuf>,
     /// Files that the tool reads by itself, such as target files. Like inputs, they are never written.
     pub other_inputs: Vec<PathBuf>,

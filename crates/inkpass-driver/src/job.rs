@@ -7,7 +7,8 @@ use inkpass::Source;
 
 /// One module to compile, and where its results go. A path of `-` is standard input or output.
 ///
-/// The files appear together and whole, or not at all. A job that fails writes only its report.
+/// The files appear together and whole, or not at all. A job that fails writes only its report, and one
+/// whose worker dies, by a crash or a limit, writes nothing.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Job {

@@ -48,8 +48,7 @@ for number, (call, ulps, type_) in enumerate(rows):
     checks.compare(f"{call} for {type_}", results.read(), expected, close(type_, ulps), arguments)
 
 # The simulator lacks AMD's arithmetic, so there it is only seen that nothing folded to poison.
-# `pown` is left out: where it is linked, LLVM's `amdgpu-simplifylib` turns `pow(x, 3e10f)` into `pown(x, poison)`.
-module = compile_for_gpu("".join(it for it in kernels if "pown" not in it), "gfx90a", "-O2")
+module = compile_for_gpu("".join(kernels), "gfx90a", "-O2")
 for number, body in re.findall(r"^define .*@case(\d+)\(((?s:.*?))^}", module, re.MULTILINE):
     call, _, type_ = rows[int(number)]
     stored = len(re.findall(r"store volatile \w+ (?!poison|undef)", body))

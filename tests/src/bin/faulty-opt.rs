@@ -9,7 +9,7 @@ use nix::sys::signal::{Signal, raise};
 
 type Fault = for<'ir> fn(&mut FunctionCx<'ir>, Call<'ir>) -> Result<()>;
 
-const FAULTS: [(&str, Fault); 11] = [
+const FAULTS: [(&str, Fault); 13] = [
     ("warn", warn),
     ("fail", fail),
     ("panic", panic),
@@ -18,6 +18,8 @@ const FAULTS: [(&str, Fault); 11] = [
     ("overflow", overflow),
     ("fatal", fatal),
     ("exit", exit),
+    ("quit", quit),
+    ("dangle", dangle),
     ("spin", spin),
     ("announce", announce),
     ("eat", eat),
@@ -66,6 +68,17 @@ fn fatal(_: &mut FunctionCx, _: Call) -> Result<()> {
 
 fn exit(_: &mut FunctionCx, _: Call) -> Result<()> {
     std::process::exit(3)
+}
+
+fn quit(_: &mut FunctionCx, _: Call) -> Result<()> {
+    std::process::exit(0)
+}
+
+/// Frees the function's first instruction, which is still used.
+fn dangle<'ir>(f: &mut FunctionCx<'ir>, _: Call<'ir>) -> Result<()> {
+    let first = f.function().instructions().next().ok_or_else(|| Error::new("no instruction"))?;
+    f.edit().inkwell().instruction(first)?.erase_from_basic_block();
+    Ok(())
 }
 
 fn spin(_: &mut FunctionCx, _: Call) -> Result<()> {

@@ -23,6 +23,10 @@ impl ModulePass for Retarget {
             for attribute in [processor, features] {
                 m.edit().add_attribute(function.attributes(), Slot::Function, attribute)?;
             }
+            if self.0.vendor() == Vendor::Amd && !function.is_declaration() && function.name().starts_with("_Z") {
+                // AMD's optimizer rewrites calls by their names, whoever defined them, and makes poison of `pow(x, 3e10f)`.
+                m.edit().add_attribute(function.attributes(), Slot::Function, module.attribute("nobuiltin")?)?;
+            }
             // These say what a function needed before the builtins came in. The optimizer works them out again.
             for holder in function.calls().map(|call| call.attributes()).chain([function.attributes()]) {
                 for (key, _) in holder.all(Slot::Function).filter_map(|it| it.as_string()) {

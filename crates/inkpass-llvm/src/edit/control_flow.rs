@@ -214,7 +214,9 @@ impl<'ir> Editor<'ir> {
             Terminator::Return(Some(value)) => {
                 require_type(value, result.require(result.kind() != TypeKind::Void, "a result type")?)
             }
-            Terminator::Return(None) => result.require(result.kind() == TypeKind::Void, "`void`").map(drop),
+            Terminator::Return(None) => {
+                result.require(result.kind() == TypeKind::Void, "`void`, for a `ret` with no value,").map(drop)
+            }
             Terminator::Jump(_) | Terminator::Unreachable => Ok(()),
         }
     }

@@ -126,7 +126,7 @@ impl<'ir> Module<'ir> {
         unsafe { Type::new(LLVMDoubleTypeInContext(self.context())) }
     }
 
-    /// `ptr addrspace(N)`.
+    /// `ptr addrspace(N)`. LLVM keeps only the low 24 bits of the number.
     pub fn pointer_type(self, address_space: u32) -> Type<'ir> {
         // SAFETY: LLVM has 24 bits for an address space.
         unsafe { Type::new(LLVMPointerTypeInContext(self.context(), address_space & 0xff_ffff)) }
