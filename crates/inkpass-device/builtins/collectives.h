@@ -3,7 +3,7 @@
 
 #include "lanes.h"
 
-// src/builtins/collectives.rs has the same numbers. Those of `Form` are SPIR-V's.
+// src/builtins/collectives/ has the same numbers. Those of `Form` are SPIR-V's.
 enum Operation : int { Add, Multiply, Min, Max, And, Or, Xor };
 enum Form : int { Reduce, InclusiveScan, ExclusiveScan, ClusteredReduce };
 enum Pattern : int { Direct, Butterfly, Up, Down, Rotate, First };

@@ -19,7 +19,7 @@ u32 get_sub_group_id();
 u32 get_sub_group_size();
 void __spirv_ControlBarrier(int execution, int memory, int semantics);
 
-// Who takes part. The first two are SPIR-V's numbers; src/builtins/collectives.rs has the same.
+// Who takes part. The first two are SPIR-V's numbers; src/builtins/collectives/scope.rs has the same.
 enum Scope : int { Group = 2, SubGroup = 3, ActiveLanes = 16 };
 
 HELPER void wait_for_group() { __spirv_ControlBarrier(Group, Group, 0); }

@@ -5,17 +5,15 @@ use inkpass::inkwell::targets::TargetTriple;
 use inkpass::{Diagnostic, Observer, Outcome, Pipeline, Registry, Result, RunOptions, Severity, Step, ir};
 use inkpass_gpu::{Manifest, Printf, SpecConstant, Targets};
 
+use crate::address_spaces::{CONSTANT, GLOBAL};
 use crate::gpu::Vendor;
 use crate::image;
 use crate::libraries::{self, Found};
-use crate::limits::{self, CONSTANT, LARGEST_GROUP};
+use crate::limits::{self, LARGEST_GROUP};
 use crate::machine::{FloatMode, Machine};
 use crate::options::Options;
 use crate::passes::{self, Answers, Check, Reflect, Retarget, SpecConstants};
 use crate::supply::{self, Runner};
-
-/// NVIDIA's address space for global memory.
-const GLOBAL: u32 = 1;
 
 /// What a GPU's driver loads.
 #[derive(Clone, Debug)]

@@ -22,6 +22,7 @@
 //! [`compile`] does it all. A [`Build`] takes the same steps one at a time, with libraries, passes and observers of
 //! your own. [`register`] makes the passes that those steps are made of available to any pipeline.
 
+mod address_spaces;
 mod build;
 mod builtins;
 mod gpu;

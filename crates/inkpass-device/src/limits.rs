@@ -5,12 +5,11 @@ use inkpass::{Error, ErrorKind, Result};
 use inkpass_gpu::{Kernel, Manifest};
 use rustc_hash::FxHashSet;
 
+use crate::address_spaces::CONSTANT;
 use crate::gpu::Vendor;
 use crate::machine::Machine;
 use crate::passes::is_kernel;
 
-/// NVIDIA's address space for constant memory.
-pub(crate) const CONSTANT: u32 = 4;
 /// The most work-items that either vendor has in a group.
 pub(crate) const LARGEST_GROUP: u64 = 1024;
 /// More needs dynamic shared memory.

@@ -9,6 +9,7 @@ use tracing::debug;
 
 use crate::builtins::{self, DefineBuiltins, Overloads};
 use crate::gpu::Vendor;
+use crate::passes::{is_kernel, is_opencl};
 
 const NVIDIA_ROUTINES: [(&str, &[u8]); 3] = [
     ("inkpass's routines", include_bytes!(concat!(env!("OUT_DIR"), "/nvptx.bc"))),
@@ -80,10 +81,10 @@ pub(crate) fn builtins<'c>(
 /// C++ may have a `clamp(float, float, float)` of its own, which is not the one that builtins mean.
 fn rename_namesakes(m: &mut ModuleCx<'_>, builtins: &FxHashSet<Vec<u8>>) -> Result<()> {
     let module = m.module();
-    if module.named_metadata("opencl.ocl.version").is_some() {
+    if is_opencl(module) {
         return Ok(());
     }
-    for function in module.definitions().filter(|&it| !crate::passes::is_kernel(it)) {
+    for function in module.definitions().filter(|&it| !is_kernel(it)) {
         let name = function.name_bytes();
         if name.starts_with(b"_Z") && builtins.contains(&name) {
             m.edit().rename(function, module.free_name([&name[..], b".own"].concat()))?;
@@ -92,27 +93,25 @@ fn rename_namesakes(m: &mut ModuleCx<'_>, builtins: &FxHashSet<Vec<u8>>) -> Resu
     Ok(())
 }
 
-/// LLVM takes a call of another type than its callee's as valid, and compiles it to nonsense.
-fn check_call_types(module: ir::Module<'_>, builtins: &FxHashSet<Vec<u8>>) -> Result<()> {
-    for function in module.definitions().filter(|it| builtins.contains(&it.name_bytes())) {
-        if let Some(call) = function.call_sites().find(|call| call.signature() != function.signature()) {
-            let (name, called, defined) = (ir::demangle(&function.name()), call.signature(), function.signature());
-            let message = format!("the builtin `{name}` is called as `{called}`, but its type is `{defined}`");
-            return Err(Error::of_kind(ErrorKind::Input, message).at(call));
-        }
-    }
-    Ok(())
+/// A call of `function` with another type, and what to say of it. LLVM takes that as valid, and compiles it to nonsense.
+fn mistyped_call(function: ir::Function<'_>) -> Option<(ir::Call<'_>, String)> {
+    let call = function.call_sites().find(|call| call.signature() != function.signature())?;
+    let (name, called, defined) = (ir::demangle(&function.name()), call.signature(), function.signature());
+    Some((call, format!("`{name}` is called as `{called}`, but its type is `{defined}`")))
 }
 
-/// The same among the user's own functions, where two files may disagree. Such a call may never run, so it is no error.
-pub(crate) fn mistyped_calls(module: ir::Module<'_>) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
-    for function in module.definitions() {
-        if let Some(call) = function.call_sites().find(|call| call.signature() != function.signature()) {
-            let (name, called, defined) = (ir::demangle(&function.name()), call.signature(), function.signature());
-            let message = format!("`{name}` is called as `{called}`, but its type is `{defined}`");
-            warnings.push(Diagnostic::warning(message).at(call));
-        }
+fn check_call_types(module: ir::Module<'_>, builtins: &FxHashSet<Vec<u8>>) -> Result<()> {
+    match module.definitions().filter(|it| builtins.contains(&it.name_bytes())).find_map(mistyped_call) {
+        Some((call, message)) => Err(Error::of_kind(ErrorKind::Input, format!("the builtin {message}")).at(call)),
+        None => Ok(()),
     }
-    warnings
+}
+
+/// Among the user's own functions two files may disagree. Such a call may never run, so it is no error.
+pub(crate) fn mistyped_calls(module: ir::Module<'_>) -> Vec<Diagnostic> {
+    module
+        .definitions()
+        .filter_map(mistyped_call)
+        .map(|(call, message)| Diagnostic::warning(message).at(call))
+        .collect()
 }

@@ -68,6 +68,8 @@ impl Compilation<'_, '_> {
         // Taken first, as the back end rewrites kernels.
         let mut manifest = match (&job.manifest, &build) {
             (None, _) => None,
+            // An image comes with its own.
+            _ if matches!(recipe.product, Product::Image) => None,
             (Some(_), Some(build)) => Some(build.manifest(module)?),
             (Some(_), None) => Some(Manifest::of(module, &recipe.targets)?),
         };

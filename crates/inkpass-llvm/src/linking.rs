@@ -15,7 +15,7 @@ use inkwell::module::Module as OwnedModule;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ffi::{self, Sink};
-use crate::ir::{Global, Linkage, Module, Slot, Value};
+use crate::ir::{Global, Linkage, Module, Slot, globals_in};
 use crate::messages::{self, Message};
 
 unsafe extern "C" {
@@ -164,21 +164,10 @@ impl Library<'_> {
 
 /// The globals that the definition of `global` refers to.
 fn references(global: Global<'_>) -> Vec<Global<'_>> {
-    let mut pending: Vec<Value<'_>> = global.operands().collect();
-    if let Some(function) = global.as_function() {
-        pending.extend(function.instructions().flat_map(|it| it.operands()).filter(|it| it.is_constant()));
-    }
-    let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
-    while let Some(value) = pending.pop() {
-        if !seen.insert(value) {
-            continue;
-        }
-        match value.as_global() {
-            Some(global) => found.push(global),
-            None => pending.extend(value.operands().filter(|it| it.is_constant())),
-        }
-    }
-    found
+    let code = global.as_function().into_iter().flat_map(|function| function.instructions());
+    let operands = global.operands().chain(code.flat_map(|it| it.operands()));
+    let mut seen = FxHashSet::default();
+    globals_in(operands, false).filter(|&used| seen.insert(used)).collect()
 }
 
 impl<'c> Libraries<'c> {

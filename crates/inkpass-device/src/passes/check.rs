@@ -1,11 +1,11 @@
 //! `gpu-check`: whatever a driver could not resolve is an error now, with a place in the source.
 
 use inkpass::analysis::{CallGraph, Reached};
-use inkpass::ir::{Function, Global, Instruction, Module, Value, demangle};
+use inkpass::ir::{Function, Global, Instruction, Module, demangle};
 use inkpass::{Error, ErrorKind, ModuleCx, ModulePass, Result};
-use rustc_hash::FxHashSet;
 
-use super::common::{KERNEL_CONVENTIONS, SHARED, is_kernel, vendor_of};
+use super::common::{KERNEL_CONVENTIONS, is_kernel, is_opencl, vendor_of};
+use crate::address_spaces::SHARED;
 use crate::builtins::signature::base_name;
 use crate::gpu::Vendor;
 
@@ -73,19 +73,10 @@ fn is_supplied(declared: Global<'_>, vendor: Vendor) -> bool {
 
 /// An instruction that a kernel reaches and that uses `symbol`; or, if that has no source line, a call that leads to it.
 fn place<'ir>(symbol: Global<'ir>, reached: &Reached<'ir>) -> Option<Instruction<'ir>> {
-    let (mut pending, mut seen, mut users) = (vec![Value::from(symbol)], FxHashSet::default(), Vec::new());
-    while let Some(value) = pending.pop() {
-        for user in value.uses().map(|at| at.user).filter(|&user| seen.insert(user)) {
-            match user.as_instruction() {
-                Some(instruction) => users.push(instruction),
-                None => pending.push(user),
-            }
-        }
-    }
     let has_line = |it: &Instruction<'ir>| it.location().is_some_and(|at| at.line != 0);
     let best =
         |all: Vec<Instruction<'ir>>| all.into_iter().max_by_key(|it| (reached.contains(it.function()), has_line(it)));
-    let first = best(users)?;
+    let first = best(symbol.users_through_constants().collect())?;
     let callers =
         std::iter::successors(Some(first), |it| best(it.function().call_sites().map(Instruction::from).collect()));
     Some(callers.take(MOST_CALLERS).find(has_line).unwrap_or(first))
@@ -105,7 +96,7 @@ impl Check {
         let text = symbol.name();
         let name = base_name(text.as_bytes()).unwrap_or(&text);
         let starts = |starts: &[&str]| starts.iter().any(|start| name.starts_with(start));
-        let is_opencl = module.named_metadata("opencl.ocl.version").is_some();
+        let is_opencl = is_opencl(module);
         let is_builtin = name.starts_with("__") || (name != text && is_opencl);
         Some(match vendor {
             _ if name == "get_work_dim" || name.ends_with("WorkDim") => {

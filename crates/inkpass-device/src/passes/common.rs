@@ -13,11 +13,12 @@ pub(super) const SPIR_KERNEL: u32 = 76;
 pub(super) const AMDGPU_KERNEL: u32 = 91;
 pub(super) const KERNEL_CONVENTIONS: [u32; 3] = [PTX_KERNEL, SPIR_KERNEL, AMDGPU_KERNEL];
 
-/// Both vendors' address space for the memory that a group shares.
-pub(super) const SHARED: u32 = 3;
-
 pub(crate) fn is_kernel(function: Function<'_>) -> bool {
     KERNEL_CONVENTIONS.contains(&function.calling_convention())
+}
+
+pub(crate) fn is_opencl(module: Module<'_>) -> bool {
+    module.named_metadata("opencl.ocl.version").is_some()
 }
 
 pub(super) fn vendor_of(module: Module<'_>) -> Result<Vendor> {

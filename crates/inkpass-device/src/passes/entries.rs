@@ -4,7 +4,8 @@ use inkpass::ir::{Function, Global, Linkage, Slot};
 use inkpass::{Diagnostic, ModuleCx, Result};
 use inkpass_gpu::LaunchBounds;
 
-use super::common::{SHARED, is_kernel};
+use super::common::{is_kernel, is_opencl};
+use crate::address_spaces::SHARED;
 use crate::gpu::Vendor;
 
 /// What the widest access to shared memory needs, on either vendor's GPUs.
@@ -12,7 +13,7 @@ const WIDEST_ACCESS: u64 = 16;
 
 pub(super) fn run(m: &mut ModuleCx<'_>, vendor: Vendor) -> Result<()> {
     let module = m.module();
-    let is_opencl = module.named_metadata("opencl.ocl.version").is_some();
+    let is_opencl = is_opencl(module);
     for kernel in module.definitions().filter(|&it| is_kernel(it)) {
         if is_opencl {
             align_untyped_buffers(m, kernel)?;

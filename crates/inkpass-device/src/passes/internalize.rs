@@ -5,7 +5,8 @@
 use inkpass::ir::{Linkage, Visibility};
 use inkpass::{ModuleCx, Result};
 
-use super::common::{SHARED, is_kernel};
+use super::common::is_kernel;
+use crate::address_spaces::SHARED;
 use crate::gpu::Vendor;
 
 pub(super) fn run(m: &mut ModuleCx<'_>, vendor: Vendor) -> Result<()> {

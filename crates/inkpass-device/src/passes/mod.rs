@@ -18,7 +18,7 @@ use inkpass::{ModuleCx, Registry, Result};
 
 pub(crate) use self::check::Check;
 use self::common::Required;
-pub(crate) use self::common::is_kernel;
+pub(crate) use self::common::{is_kernel, is_opencl};
 pub(crate) use self::printf::calls_printf;
 pub(crate) use self::reflect::{Answers, Reflect};
 pub(crate) use self::retarget::Retarget;

@@ -8,7 +8,7 @@ use inkpass::ir::AtomicOrdering::{Acquire, AcquireRelease, Monotonic, Release, S
 use inkpass::ir::{Atomic, AtomicOperation, Instruction, Opcode, Value};
 use inkpass::{ModuleCx, Result};
 
-use super::common::SHARED;
+use crate::address_spaces::SHARED;
 use crate::gpu::{Vendor, capability};
 
 /// The first generation with ordered accesses, and the first with scoped ones.

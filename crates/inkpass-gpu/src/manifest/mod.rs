@@ -4,9 +4,9 @@ mod format;
 mod parameters;
 
 use inkpass::analysis::CallGraph;
-use inkpass::ir::{Function, Module, Value};
+use inkpass::ir::{Function, Module};
 use inkpass::{Error, ErrorKind, Result};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use self::format::{ImageAccess, Kernel, Manifest, Parameter, ParameterKind, Printf, Resources, SpecConstant};
 use crate::global_offset::{clone_of, original_of};
@@ -92,24 +92,11 @@ fn static_shared_memory<'ir>(module: Module<'ir>, target: &dyn Target) -> FxHash
         let ty = variable.value_type();
         let Some(size) = module.size_of(ty).filter(|_| !variable.is_declaration()) else { continue };
         let alignment = variable.alignment().or(module.alignment_of(ty)).unwrap_or(1).into();
-        for &function in graph.leading_to(users_of(variable.into())).functions() {
+        let users = variable.users_through_constants().map(|user| user.function());
+        for &function in graph.leading_to(users).functions() {
             let total = totals.entry(function).or_default();
             *total = total.checked_next_multiple_of(alignment).unwrap_or(u64::MAX).saturating_add(size);
         }
     }
     totals
-}
-
-/// The functions that use a global, by itself or inside a constant.
-fn users_of(global: Value<'_>) -> Vec<Function<'_>> {
-    let (mut pending, mut seen, mut users) = (vec![global], FxHashSet::default(), Vec::new());
-    while let Some(value) = pending.pop() {
-        for user in value.uses().map(|at| at.user).filter(|&user| seen.insert(user)) {
-            match user.as_instruction() {
-                Some(instruction) => users.push(instruction.function()),
-                None => pending.push(user),
-            }
-        }
-    }
-    users
 }

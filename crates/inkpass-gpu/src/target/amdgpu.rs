@@ -41,12 +41,6 @@ fn sync_scope(scope: MemoryScope) -> &'static str {
 }
 
 impl Amdgpu {
-    /// The most work-items along `axis` that a kernel's metadata and attributes allow.
-    fn launch_bound(&self, kernel: Function<'_>, axis: Axis) -> Option<u64> {
-        let LaunchBounds { required, most_items } = self.launch_bounds(kernel);
-        required.map(|sizes| sizes[axis as usize]).or(most_items).filter(|&bound| bound > 0)
-    }
-
     /// The barrier instructions order no memory by themselves.
     fn between_fences(&self, at: &mut Builder<'_, '_>, key: &str, scope: MemoryScope) -> Result<()> {
         at.fence(AtomicOrdering::Release, sync_scope(scope))?;
@@ -161,7 +155,13 @@ impl Target for Amdgpu {
         // A look-alike has limits of its own.
         instruction.as_call()?.callee().filter(|callee| callee.name().starts_with("llvm.amdgcn."))?;
         let kernel = Some(instruction.function()).filter(|&function| self.is_kernel(function));
-        Some(0..=kernel.and_then(|kernel| self.launch_bound(kernel, axis)).unwrap_or(u64::MAX).min(MAX_GROUP_SIZE) - 1)
+        Some(
+            0..=kernel
+                .and_then(|kernel| self.launch_bounds(kernel).along(axis))
+                .unwrap_or(u64::MAX)
+                .min(MAX_GROUP_SIZE)
+                - 1,
+        )
     }
 
     fn dwarf_address_space(&self, address_space: u32) -> Option<u32> {

@@ -96,6 +96,11 @@ impl LaunchBounds {
         let most = sizes("max_work_group_size").and_then(|sizes| sizes.into_iter().try_fold(1, u64::checked_mul));
         Self { required: sizes("reqd_work_group_size"), most_items: most }
     }
+
+    /// The most work-items along `axis`.
+    pub(crate) fn along(self, axis: Axis) -> Option<u64> {
+        self.required.map(|sizes| sizes[axis as usize]).or(self.most_items).filter(|&bound| bound > 0)
+    }
 }
 
 /// How a kernel takes an aggregate parameter.

@@ -41,12 +41,6 @@ fn enforced_bounds(kernel: Function<'_>) -> LaunchBounds {
     }
 }
 
-/// The most work-items along `axis` that a kernel's attributes allow.
-fn launch_bound(kernel: Function<'_>, axis: Axis) -> Option<u64> {
-    let LaunchBounds { required, most_items } = enforced_bounds(kernel);
-    required.map(|sizes| sizes[axis as usize]).or(most_items).filter(|&bound| bound > 0)
-}
-
 impl Nvptx {
     /// A barrier orders memory among those who wait at it. Only a wider scope needs a fence.
     fn fence_beyond_group(&self, at: &mut Builder<'_, '_>, scope: MemoryScope) -> Result<()> {
@@ -145,7 +139,8 @@ impl Target for Nvptx {
         // A look-alike has limits of its own. Nor do a called kernel's bounds hold for its caller's launch.
         instruction.as_call()?.callee().filter(|callee| callee.name().starts_with("llvm.nvvm."))?;
         let is_launched = self.is_kernel(function) && function.is_only_listed();
-        let items = launch_bound(function, axis)
+        let items = enforced_bounds(function)
+            .along(axis)
             .filter(|_| is_launched)
             .unwrap_or(u64::MAX)
             .min([1024, 1024, 64][axis as usize]);

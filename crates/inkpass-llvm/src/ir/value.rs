@@ -180,6 +180,20 @@ impl<'ir> Value<'ir> {
         snapshot(self.live_uses().filter_map(|at| at.user.as_instruction()))
     }
 
+    /// Each instruction that uses the value, by itself or inside a constant or another global.
+    pub fn users_through_constants(self) -> Snapshot<Instruction<'ir>> {
+        let (mut pending, mut seen, mut users) = (vec![self], FxHashSet::default(), Vec::new());
+        while let Some(value) = pending.pop() {
+            for user in value.uses().map(|at| at.user).filter(|&user| seen.insert(user)) {
+                match user.as_instruction() {
+                    Some(instruction) => users.push(instruction),
+                    None => pending.push(user),
+                }
+            }
+        }
+        users.into_iter()
+    }
+
     /// Whether anything has the value as an operand. Debug information does not count.
     pub fn is_used(self) -> bool {
         self.live_uses().next().is_some()

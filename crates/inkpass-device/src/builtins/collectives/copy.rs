@@ -5,10 +5,9 @@
 use inkpass::ir::Value;
 
 use super::scope::Scope;
+use crate::address_spaces::SHARED;
 use crate::builtins::request::{Recipe, Request, recipe};
 use crate::builtins::signature::Element;
-
-const LOCAL: u32 = 3;
 
 pub(super) fn plan<'ir>(request: &Request<'_, 'ir>) -> Option<Recipe<'ir>> {
     let (void, long) = (request.module.void_type(), request.module.int_type(64));
@@ -26,7 +25,7 @@ pub(super) fn plan<'ir>(request: &Request<'_, 'ir>) -> Option<Recipe<'ir>> {
     };
     let unit = Element::Unsigned(to.element.bits()?.max(8));
     // A vector of three takes the room of four.
-    let (units, is_inward) = (to.lanes.next_power_of_two(), to.pointer? == LOCAL);
+    let (units, is_inward) = (to.lanes.next_power_of_two(), to.pointer? == SHARED);
     recipe(move |body, arguments| {
         let (one, scope) = (long.int(1)?, scope.value(body, arguments)?);
         let rest: &[Value<'ir>] = &arguments[first..];

@@ -11,13 +11,12 @@ use inkpass::{Diagnostic, Error, ModuleCx, Result};
 use rustc_hash::FxHashSet;
 
 use self::format::Conversion;
+use crate::address_spaces::{CONSTANT, GLOBAL};
 use crate::builtins::signature::base_name;
 use crate::gpu::Vendor;
 
 /// CUDA prints the format itself in place of any further ones.
 const MOST_ARGUMENTS: usize = 32;
-const GLOBAL: u32 = 1;
-const CONSTANT: u32 = 4;
 
 fn is_printf(function: Function<'_>) -> bool {
     let name = function.name_bytes();
