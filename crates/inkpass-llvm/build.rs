@@ -2,7 +2,7 @@
 
 use std::{env, fs, io};
 
-/// Turns the enums of `src/enums.rs` into C++.
+/// Turns the enums of `src/enums` into C++.
 macro_rules! shared_enums {
     ($($(#[$about:meta])* $visibility:vis enum $name:ident { $($(#[$doc:meta])* $variant:ident,)* })*) => {
         pub const IN_CPP: &str =
@@ -10,8 +10,16 @@ macro_rules! shared_enums {
     };
 }
 
-#[path = "src/enums.rs"]
-mod enums;
+#[path = "src/enums"]
+mod enums {
+    mod analysis;
+    mod debug;
+    mod ir;
+    mod runs;
+    mod utilities;
+
+    pub const IN_CPP: &[&str] = &[analysis::IN_CPP, debug::IN_CPP, ir::IN_CPP, runs::IN_CPP, utilities::IN_CPP];
+}
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shim");
@@ -27,7 +35,7 @@ fn main() -> io::Result<()> {
         .flag(inkpass_find_llvm::INCLUDE_DIR)
         .flags(["-fno-exceptions", "-fno-rtti", "-fvisibility-inlines-hidden", "-Werror=switch"])
         .define("NDEBUG", None)
-        .define("INKPASS_ENUMS", enums::IN_CPP)
+        .define("INKPASS_ENUMS", enums::IN_CPP.concat().as_str())
         // The linker may pick our copy of an inline function for LLVM's own use, so it is always optimized.
         .opt_level(2)
         .debug(false)

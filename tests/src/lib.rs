@@ -13,6 +13,18 @@ mod manual {
     #[doc = include_str!("../../docs/writing-a-pass.md")]
     struct WritingAPass;
 
+    #[doc = include_str!("../../docs/analyses.md")]
+    struct Analyses;
+
+    #[doc = include_str!("../../docs/loop-passes.md")]
+    struct LoopPasses;
+
+    #[doc = include_str!("../../docs/utilities.md")]
+    struct Utilities;
+
+    #[doc = include_str!("../../docs/debug-information.md")]
+    struct DebugInformation;
+
     #[doc = include_str!("../../docs/own-tool.md")]
     struct OwnTool;
 

@@ -8,7 +8,7 @@
 
 using namespace llvm;
 
-// The enums of src/enums.rs, from the build script.
+// The enums of src/enums, from the build script.
 namespace ink {
 INKPASS_ENUMS
 }

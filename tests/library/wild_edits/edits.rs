@@ -5,7 +5,7 @@ use inkpass::ir::*;
 
 use super::picks::Picks;
 
-type Edit = for<'ir> fn(&mut Editor<'ir>, &Picks<'ir>) -> Result<()>;
+pub type Edit = for<'ir> fn(&mut Editor<'ir>, &Picks<'ir>) -> Result<()>;
 
 const METADATA_KINDS: &str = "dbg tbaa prof fpmath range tbaa.struct invariant.load alias.scope noalias nontemporal \
     nonnull dereferenceable unpredictable invariant.group align llvm.loop type section_prefix absolute_symbol \

@@ -3,11 +3,15 @@
 //!
 //! `INKPASS_WILD_CASES` sets the number of cases. With `--nocapture`, the last line names the one that crashed.
 
+mod analyses;
+mod debug_info;
 mod edits;
 mod picks;
+mod utilities;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use inkpass::analysis::{CallGraph, Dominators, Loops, Ranges};
 use inkpass::{ErrorKind, FunctionCx, ModuleCx, PassCx, Registry, Result, RunOptions};
@@ -15,12 +19,14 @@ use inkpass_tests::seeded;
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use self::edits::EDITS;
 use self::picks::{Picks, Pool};
 use crate::support::*;
 use crate::views::{EXCEPTIONS, ODDITIES};
 
 const DEFAULT_CASES: u32 = 2000;
+
+static EDITS: LazyLock<Vec<(&str, edits::Edit)>> =
+    LazyLock::new(|| [edits::EDITS, utilities::EDITS, debug_info::EDITS, analyses::EDITS].concat());
 
 /// An index into [`EDITS`], and numbers that pick its arguments.
 type Edit = (usize, [usize; 4]);

@@ -10,6 +10,7 @@ mod cfg;
 mod freshness;
 mod llvm;
 mod loops;
+mod memory;
 pub(crate) mod unverified;
 
 pub use analyses::{Analyses, FunctionAnalysis, ModuleAnalysis};
@@ -19,4 +20,5 @@ pub use cfg::Cfg;
 pub(crate) use freshness::{Freshness, Manager};
 pub use llvm::{Bounds, Dominators, PostDominators, Ranges};
 pub use loops::{Loop, Loops};
+pub use memory::*;
 pub use petgraph;

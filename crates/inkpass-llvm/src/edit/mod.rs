@@ -10,20 +10,27 @@ pub(crate) mod attributes;
 pub(crate) mod builder;
 pub(crate) mod calls;
 mod control_flow;
+mod debug_info;
 pub(crate) mod editor;
+mod expanding;
 mod funclets;
+mod global_properties;
 mod globals;
 mod instructions;
 mod interop;
+mod loop_upkeep;
 mod metadata;
 mod places;
 mod properties;
+mod utilities;
 
 pub use builder::Builder;
 pub use control_flow::Terminator;
+pub use debug_info::*;
 pub use editor::Editor;
 pub use globals::{UsedList, Variable};
 pub use interop::Inkwell;
+pub use utilities::*;
 
 pub use crate::cloning::{CloneRequest, Clones, DebugType, NewParameter, ParameterChange};
 pub use crate::edit_error::{EditError, Result};

@@ -1,7 +1,4 @@
-//! Every enum that crosses to C++.
-//!
-//! This is the one definition. The build script reads it with a `shared_enums!` of its own, and hands them to
-//! the shim as `ink::NAME`.
+//! Of pipelines, files and messages.
 
 shared_enums! {
     /// What a pass runs on.
@@ -117,25 +114,5 @@ shared_enums! {
         Valid,
         Broken,
         BrokenDebugInfo,
-    }
-
-    /// What sort of value a built-in attribute holds.
-    #[derive(PartialEq)]
-    pub(crate) enum AttributeClass {
-        Plain,
-        Integer,
-        Type,
-        Other,
-    }
-
-    /// What a piece of metadata is.
-    #[derive(PartialEq)]
-    pub(crate) enum MetadataClass {
-        Tuple,
-        Subprogram,
-        OtherNode,
-        String,
-        Value,
-        Other,
     }
 }

@@ -1,0 +1,1 @@
+//! Turning scalar evolution's expressions into instructions.

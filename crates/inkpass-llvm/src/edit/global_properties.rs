@@ -1,0 +1,1 @@
+//! Setting what a global says about itself.

@@ -1,0 +1,1 @@
+//! What a loop pass owes LLVM's loop manager.

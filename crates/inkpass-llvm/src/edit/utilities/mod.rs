@@ -1,0 +1,1 @@
+//! LLVM's larger transformations, with their preconditions checked.

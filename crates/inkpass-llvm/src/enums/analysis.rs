@@ -1,0 +1,3 @@
+//! Of LLVM's analyses.
+
+shared_enums! {}

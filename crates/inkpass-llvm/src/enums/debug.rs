@@ -1,0 +1,3 @@
+//! Of debug information and globals.
+
+shared_enums! {}

@@ -1,0 +1,16 @@
+//! Every enum that crosses to C++.
+//!
+//! This is the one definition. The build script reads each file with a `shared_enums!` of its own, and hands them to
+//! the shim as `ink::NAME`.
+
+mod analysis;
+mod debug;
+mod ir;
+mod runs;
+mod utilities;
+
+pub use analysis::*;
+pub use debug::*;
+pub use ir::*;
+pub use runs::*;
+pub use utilities::*;

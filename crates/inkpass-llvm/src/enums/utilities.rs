@@ -1,0 +1,3 @@
+//! Of LLVM's transformations.
+
+shared_enums! {}

@@ -1,0 +1,1 @@
+//! What a function, variable, alias or `ifunc` says about itself.

@@ -1,0 +1,5 @@
+use inkpass::{Registry, Result};
+
+pub fn register(_: &mut Registry) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! What a global says about itself.

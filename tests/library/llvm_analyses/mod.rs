@@ -1,0 +1,1 @@
+//! Scalar evolution, known bits, frequencies, uniformity and the target.

@@ -1,0 +1,1 @@
+//! Loop passes, and the memory analyses.

@@ -1,0 +1,1 @@
+//! Inlining, outlining and the other utilities.
