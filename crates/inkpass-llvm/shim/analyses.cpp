@@ -41,6 +41,7 @@ BasicBlock *ink_immediate_post_dominator(PostDominatorTree *T, BasicBlock *B) { 
 LoopInfo *ink_loops(Manager *AM, Function *F) { return &AM->getResult<LoopAnalysis>(*F); }
 Loop *ink_loop_of(LoopInfo *Loops, BasicBlock *B) { return Loops->getLoopFor(B); }
 Loop *ink_loop_parent(Loop *L) { return L->getParentLoop(); }
+unsigned ink_loop_depth(Loop *L) { return L->getLoopDepth(); }
 BasicBlock *ink_loop_preheader(Loop *L) { return L->getLoopPreheader(); }
 
 // The header comes first.

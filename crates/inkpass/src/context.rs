@@ -92,6 +92,11 @@ impl<'ir> PassCx<'ir> {
         &mut self.editor
     }
 
+    /// The editor, for what only reads. Analysis results stay usable.
+    pub fn editor(&self) -> &Editor<'ir> {
+        &self.editor
+    }
+
     /// The result of a module analysis, such as [`CallGraph`](crate::analysis::CallGraph).
     pub fn module_analysis<A: ModuleAnalysis + 'static>(&self) -> &A::Result<'ir> {
         self.editor.analyses().module::<A>()

@@ -107,7 +107,7 @@ impl Freshness {
     }
 
     /// The manager, if LLVM can analyse the control flow of `function`, which the editor keeps whole.
-    pub(super) fn manager_for<'ir>(&self, function: Function<'ir>) -> Option<Manager<'ir>> {
+    pub(crate) fn manager_for<'ir>(&self, function: Function<'ir>) -> Option<Manager<'ir>> {
         let manager = self.manager()?;
         if function.is_declaration() || function.is_erased() {
             return None;
@@ -123,7 +123,7 @@ impl Freshness {
     }
 
     /// The manager, if LLVM can analyse the values of `function`: it would follow a cycle of them for ever.
-    pub(super) fn manager_for_valid<'ir>(&self, function: Function<'ir>) -> Option<Manager<'ir>> {
+    pub(crate) fn manager_for_valid<'ir>(&self, function: Function<'ir>) -> Option<Manager<'ir>> {
         let manager = self.manager_for(function)?;
         if self.unverified.has_module() && self.edits.get().all == 0 && !self.has_found_module_invalid.get() {
             self.has_found_module_invalid.set(!self.unverified.verify(function.parent()?));

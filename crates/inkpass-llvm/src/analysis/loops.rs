@@ -4,12 +4,12 @@ use std::ffi::c_void;
 use std::fmt;
 use std::ptr::NonNull;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analyses::{Analyses, FunctionAnalysis, sealed};
 use super::freshness::Manager;
 use crate::changes::Changes;
-use crate::ir::{Block, Function};
+use crate::ir::{Block, Function, Value};
 
 type Opaque = NonNull<c_void>;
 
@@ -17,6 +17,7 @@ unsafe extern "C" {
     fn ink_loops<'ir>(manager: Manager<'ir>, function: Function<'ir>) -> Opaque;
     fn ink_loop_of(loops: Opaque, block: Block<'_>) -> Option<Opaque>;
     fn ink_loop_parent(inner: Opaque) -> Option<Opaque>;
+    fn ink_loop_depth(of: Opaque) -> u32;
     fn ink_loop_preheader<'ir>(of: Opaque) -> Option<Block<'ir>>;
     fn ink_loop_blocks<'ir>(of: Opaque, count: &mut usize) -> *const Block<'ir>;
 }
@@ -32,6 +33,8 @@ struct Record<'ir> {
     blocks: Vec<Block<'ir>>,
     preheader: Option<Block<'ir>>,
     parent: Option<usize>,
+    children: Vec<usize>,
+    depth: u32,
 }
 
 /// One loop of [`Loops`].
@@ -65,9 +68,17 @@ impl FunctionAnalysis for Loops<'_> {
                 blocks: blocks_of(of).to_vec(),
                 preheader: ink_loop_preheader(of),
                 parent: ink_loop_parent(of).and_then(|outer| indices.get(&outer).copied()),
+                children: Vec::new(),
+                depth: ink_loop_depth(of),
             };
+            let mut all: Vec<_> = loops.iter().map(copy).collect();
+            for index in 0..all.len() {
+                if let Some(parent) = all[index].parent {
+                    all[parent].children.push(index);
+                }
+            }
             Loops {
-                all: loops.iter().map(copy).collect(),
+                all,
                 innermost: members.iter().filter_map(|(block, of)| Some((*block, *indices.get(of)?))).collect(),
             }
         }
@@ -86,12 +97,22 @@ impl<'ir> Loops<'ir> {
 
     /// How many loops hold `block`.
     pub fn depth(&self, block: Block<'ir>) -> u32 {
-        std::iter::successors(self.innermost(block), |inner| inner.parent()).count() as u32
+        self.innermost(block).map_or(0, Loop::depth)
     }
 
     /// Every loop, in the order that their headers are written.
     pub fn all(&self) -> Vec<Loop<'_, 'ir>> {
         (0..self.all.len()).map(|index| Loop { forest: self, index }).collect()
+    }
+
+    /// The loops that are inside no other, in the order that their headers are written.
+    pub fn outermost(&self) -> Vec<Loop<'_, 'ir>> {
+        self.all().into_iter().filter(|each| each.parent().is_none()).collect()
+    }
+
+    /// The loop whose header is `block`. A header names its loop across edits.
+    pub fn with_header(&self, block: Block<'ir>) -> Option<Loop<'_, 'ir>> {
+        self.innermost(block).filter(|inner| inner.header() == block)
     }
 }
 
@@ -118,6 +139,58 @@ impl<'a, 'ir> Loop<'a, 'ir> {
     /// The loop that this one is directly inside.
     pub fn parent(self) -> Option<Self> {
         Some(Self { index: self.record().parent?, ..self })
+    }
+
+    /// The loops that are directly inside this one, in the order that their headers are written.
+    pub fn children(self) -> Vec<Self> {
+        self.record().children.iter().map(|&index| Self { index, ..self }).collect()
+    }
+
+    /// Whether no loop is inside this one.
+    pub fn is_innermost(self) -> bool {
+        self.record().children.is_empty()
+    }
+
+    /// One for an outermost loop, and one more for each loop round it.
+    pub fn depth(self) -> u32 {
+        self.record().depth
+    }
+
+    /// Whether `block` is in this loop, or in one inside it.
+    pub fn contains(self, block: Block<'ir>) -> bool {
+        let mut holders = std::iter::successors(self.forest.innermost(block), |inner| inner.parent());
+        holders.find(|holder| holder.depth() <= self.depth()) == Some(self)
+    }
+
+    /// Whether `value` is defined outside the loop, and so is the same in every iteration.
+    pub fn is_invariant(self, value: impl Into<Value<'ir>>) -> bool {
+        value.into().as_instruction().is_none_or(|definition| !self.contains(definition.block()))
+    }
+
+    /// The loop's blocks that jump back to the header.
+    pub fn latches(self) -> Vec<Block<'ir>> {
+        let header = self.header();
+        self.blocks().iter().copied().filter(|block| block.successors().any(|next| next == header)).collect()
+    }
+
+    /// The only one of the [`latches`](Self::latches).
+    pub fn latch(self) -> Option<Block<'ir>> {
+        match self.latches()[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The loop's blocks that can jump out of it.
+    pub fn exiting_blocks(self) -> Vec<Block<'ir>> {
+        self.blocks().iter().copied().filter(|block| block.successors().any(|next| !self.contains(next))).collect()
+    }
+
+    /// The blocks outside the loop that it can jump to, each once.
+    pub fn exit_blocks(self) -> Vec<Block<'ir>> {
+        let mut seen = FxHashSet::default();
+        let targets = self.blocks().iter().flat_map(|block| block.successors());
+        targets.filter(|&next| !self.contains(next) && seen.insert(next)).collect()
     }
 }
 
