@@ -1,1 +1,3 @@
 //! LLVM's larger transformations, with their preconditions checked.
+
+mod if_then;
