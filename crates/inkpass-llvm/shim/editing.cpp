@@ -100,12 +100,6 @@ void ink_set_operand(Instruction *I, unsigned Index, Value *V) {
     Address->setResultElementType(GetElementPtrInst::getIndexedType(Address->getSourceElementType(), SmallVector<Value *>(Address->indices())));
 }
 
-// The C API can only add fast-math flags.
-void ink_set_fast_math(Instruction *I, LLVMFastMathFlags Flags) {
-  I->copyFastMathFlags(FastMathFlags());
-  LLVMSetFastMathFlags(wrap(I), Flags);
-}
-
 AllocaInst *ink_build_alloca(IRBuilder<> *Builder, Type *T, unsigned Space) { return Builder->CreateAlloca(T, Space); }
 CallBase *ink_version_call(CallBase *Call, Value *Callee) { return &versionCallSite(*Call, Callee, nullptr); }
 BasicBlock *ink_split_block(Instruction *At, Str Name) { return At->getParent()->splitBasicBlock(At, StringRef(Name)); }

@@ -1,4 +1,5 @@
 // Questions about IR.
+#include "opcodes.h"
 #include "shim.h"
 
 #include "llvm-c/Core.h"
@@ -8,8 +9,9 @@
 #include "llvm/IR/Intrinsics.h"
 #include "llvm/Support/ModRef.h"
 
-// src/ir/attribute.rs reads and writes `memory(...)` in this encoding.
-static_assert(unsigned(IRMemLocation::ArgMem) == 0 && unsigned(IRMemLocation::Other) == 3);
+// src/ir/memory_effects.rs reads and writes `memory(...)` in this encoding.
+static_assert(unsigned(IRMemLocation::ArgMem) == 0 && unsigned(IRMemLocation::InaccessibleMem) == 1);
+static_assert(unsigned(IRMemLocation::ErrnoMem) == 2 && unsigned(IRMemLocation::Other) == 3 && unsigned(IRMemLocation::Last) == 5);
 static_assert(unsigned(ModRefInfo::Ref) == 1 && unsigned(ModRefInfo::Mod) == 2);
 
 static bool matchOverloads(Intrinsic::ID Id, FunctionType *T, SmallVectorImpl<Type *> &Overloads) {
@@ -83,14 +85,7 @@ unsigned ink_range_bits(LLVMAttributeRef A) { return unwrap(A).hasAttribute(Attr
 void ink_print_attribute(LLVMAttributeRef A, Sink To) { SinkStream(To) << unwrap(A).getAsString(); }
 
 bool ink_cast_is_valid(LLVMOpcode Op, Type *From, Type *To) {
-  static const std::pair<LLVMOpcode, Instruction::CastOps> Casts[] = {
-#define HANDLE_CAST_INST(N, NAME, CLASS) {LLVM##NAME, Instruction::NAME},
-#include "llvm/IR/Instruction.def"
-  };
-  for (auto [Known, Cast] : Casts)
-    if (Known == Op)
-      return CastInst::castIsValid(Cast, From, To);
-  return false;
+  return Instruction::isCast(opcodeOf(Op)) && CastInst::castIsValid(Instruction::CastOps(opcodeOf(Op)), From, To);
 }
 
 bool ink_gep_is_valid(Type *Element, Value **Indices, size_t Count) {

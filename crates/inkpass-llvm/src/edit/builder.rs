@@ -2,7 +2,6 @@
 
 use std::ffi::c_char;
 
-use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMMetadataRef, LLVMTypeRef, LLVMValueRef};
@@ -11,15 +10,14 @@ use super::calls::{require_callable, require_intrinsic_arguments};
 use super::editor::Editor;
 use crate::changes::Changes;
 use crate::edit_error::{EditError, Result, refuse};
+use crate::ir::operations::{require_binary, require_cast, require_gep};
 use crate::ir::{
     AtomicOrdering, Call, Flags, FloatPredicate, Function, Instruction, IntPredicate, Module, Opcode, Type, TypeKind,
     Value, require_type,
 };
 
 unsafe extern "C" {
-    safe fn ink_cast_is_valid<'ir>(opcode: LLVMOpcode, from: Type<'ir>, to: Type<'ir>) -> bool;
     fn ink_build_alloca(builder: LLVMBuilderRef, ty: Type<'_>, address_space: u32) -> LLVMValueRef;
-    fn ink_gep_is_valid<'ir>(element: Type<'ir>, indices: *const Value<'ir>, count: usize) -> bool;
 }
 
 type BuildGep = unsafe extern "C" fn(
@@ -117,18 +115,7 @@ impl<'ir> Builder<'_, 'ir> {
         left: Value<'ir>,
         right: Value<'ir>,
     ) -> Result<Value<'ir>> {
-        use Opcode::*;
-        let ty = left.ty();
-        match opcode {
-            Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor => {
-                ty.require(ty.scalar().kind() == TypeKind::Integer, "an integer type")?
-            }
-            FAdd | FSub | FMul | FDiv | FRem => {
-                ty.require(ty.scalar().kind() == TypeKind::Float, "a floating-point type")?
-            }
-            _ => return refuse(format!("build {opcode:?}"), "it is no binary operation"),
-        };
-        require_type(right, ty)?;
+        require_binary(opcode, left, right)?;
         // SAFETY: the operands fit the opcode.
         let result = unsafe {
             self.build(&[left, right], |b| LLVMBuildBinOp(b, opcode.into(), left.raw(), right.raw(), UNNAMED))
@@ -178,10 +165,7 @@ impl<'ir> Builder<'_, 'ir> {
         if value.ty() == to {
             return Ok(value);
         }
-        // LLVM takes any two types that have no size for alike.
-        if !value.ty().is_sized() || !to.is_sized() || !ink_cast_is_valid(opcode.into(), value.ty(), to) {
-            return refuse(format!("cast `{}` to `{to}`", value.ty()), format!("{opcode:?} does not do that"));
-        }
+        require_cast(opcode, value.ty(), to)?;
         // SAFETY: LLVM has approved the cast.
         unsafe { self.build(&[value], |b| LLVMBuildCast(b, opcode.into(), value.raw(), to.raw(), UNNAMED)) }
     }
@@ -245,9 +229,7 @@ impl<'ir> Builder<'_, 'ir> {
         pointer: Value<'ir>,
         indices: &[Value<'ir>],
     ) -> Result<Value<'ir>> {
-        element.require_sized()?;
-        require_pointer(pointer)?;
-        require_indices(element, indices)?;
+        require_gep(element, pointer, indices)?;
         let (list, count) = (indices.as_ptr().cast_mut().cast(), indices.len() as u32);
         // SAFETY: LLVM has approved the indices.
         unsafe {
@@ -324,15 +306,4 @@ pub(super) fn require_arguments<'ir>(signature: Type<'ir>, arguments: &[Value<'i
         return refuse(format!("call a `{signature}`"), format!("{} arguments were given", arguments.len()));
     }
     arguments.iter().zip(parameters).try_for_each(|(&argument, wanted)| require_type(argument, wanted))
-}
-
-pub(super) fn require_indices<'ir>(element: Type<'ir>, indices: &[Value<'ir>]) -> Result<()> {
-    for index in indices {
-        index.ty().require(index.ty().kind() == TypeKind::Integer, "an integer index")?;
-    }
-    // SAFETY: the indices are passed with their count.
-    if !unsafe { ink_gep_is_valid(element, indices.as_ptr(), indices.len()) } {
-        return refuse(format!("index `{element}` by {indices:?}"), "the indices do not lead to an element");
-    }
-    Ok(())
 }

@@ -13,12 +13,11 @@ use super::places::require_open_before;
 use crate::changes::Changes;
 use crate::edit_error::{EditError, Result, refuse};
 use crate::ffi::{Str, c_string};
-use crate::ir::{Block, Call, Function, Instruction, Opcode, Type, TypeKind, Value, require_type};
+use crate::ir::{Block, Call, Function, Instruction, Kind, Opcode, Type, TypeKind, Value, require_type};
 
 unsafe extern "C" {
     fn ink_split_block<'ir>(at: Instruction<'ir>, name: Str<'_>) -> Block<'ir>;
     fn ink_version_call<'ir>(call: Call<'ir>, callee: Value<'ir>) -> Call<'ir>;
-    fn ink_incoming_value<'ir>(phi: Instruction<'ir>, from: Block<'ir>) -> Option<Value<'ir>>;
     fn ink_remove_incoming<'ir>(to: Block<'ir>, from: *const Block<'ir>, count: usize);
     fn ink_bury_block(graveyard: NonNull<Graveyard>, block: Block<'_>);
 }
@@ -58,11 +57,10 @@ impl<'ir> Terminator<'_, 'ir> {
 }
 
 fn value_from<'ir>(phi: Instruction<'ir>, from: Block<'ir>) -> Option<Value<'ir>> {
-    if phi.opcode() != Opcode::Phi {
-        return None;
+    match phi.kind() {
+        Kind::Phi(phi) => phi.value_from(from),
+        _ => None,
     }
-    // SAFETY: the instruction is a phi.
-    unsafe { ink_incoming_value(phi, from) }
 }
 
 fn missing_value<'ir>(phi: Instruction<'ir>, from: Block<'ir>) -> EditError {

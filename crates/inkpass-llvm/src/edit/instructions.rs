@@ -13,11 +13,12 @@ use super::editor::{Editor, Graveyard, require_unused};
 use super::places::require_open_before;
 use crate::changes::Changes;
 use crate::edit_error::{Result, refuse};
-use crate::ir::{Call, Flags, Function, Instruction, Opcode, Tail, Type, Value, require_type};
+use crate::ir::operations::require_gep;
+use crate::ir::{Call, Flags, Function, Instruction, Kind, Opcode, Tail, Type, Value, require_type};
 
 unsafe extern "C" {
     fn ink_bury_instruction(graveyard: NonNull<Graveyard>, instruction: Instruction<'_>);
-    fn ink_set_fast_math(instruction: Instruction<'_>, flags: u32);
+    fn ink_set_flags(instruction: Instruction<'_>, flags: u32);
     fn ink_set_operand<'ir>(user: Instruction<'ir>, index: u32, value: Value<'ir>);
     fn ink_move_before<'ir>(instruction: Instruction<'ir>, anchor: Instruction<'ir>);
     fn ink_recreate_call<'ir>(
@@ -150,11 +151,12 @@ impl<'ir> Editor<'ir> {
         require_type(value, old.ty())?;
         self.require_operand(value, user.function())?;
         require_fit(user, index, old, value)?;
-        let indexes_aggregate = user.opcode() == Opcode::GetElementPtr && index > 1;
-        if indexes_aggregate {
-            let mut indices: Vec<_> = user.operands().skip(1).collect();
+        if let Kind::Gep(gep) = user.kind()
+            && index > 1
+        {
+            let mut indices: Vec<_> = gep.indices().collect();
             indices[index - 1] = value;
-            super::builder::require_indices(user.element_type().unwrap_or(old.ty()), &indices)?;
+            require_gep(gep.source_type(), gep.pointer(), &indices)?;
         }
         self.record_replacement(old, value);
         // SAFETY: the index is in range and the type stays, and a `getelementptr`'s indices were checked above.
@@ -193,19 +195,8 @@ impl<'ir> Editor<'ir> {
         let instruction = instruction.into();
         self.require_editable(instruction)?;
         self.record(Changes::INSTRUCTIONS);
-        // SAFETY: each setter is used only on an instruction that has its flag.
-        unsafe {
-            if instruction.takes_fast_math() {
-                ink_set_fast_math(instruction, (flags & Flags::FAST).bits());
-            }
-            if instruction.opcode() == Opcode::GetElementPtr {
-                // Clearing `inbounds` alone would leave `nusw` behind.
-                LLVMGEPSetNoWrapFlags(instruction.raw(), 0);
-            }
-            for (flag, _, set) in instruction.flag_accessors() {
-                set(instruction.raw(), flags.contains(*flag).into());
-            }
-        }
+        // SAFETY: the instruction is live.
+        unsafe { ink_set_flags(instruction, flags.bits()) };
         Ok(())
     }
 

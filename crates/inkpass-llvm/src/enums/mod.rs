@@ -11,6 +11,6 @@ mod utilities;
 
 pub use analysis::*;
 pub use debug::*;
-pub use ir::*;
+pub(crate) use ir::*;
 pub use runs::*;
 pub use utilities::*;

@@ -21,7 +21,7 @@ pub struct Atomic {
     pub ordering: AtomicOrdering,
     /// Its synchronization scope. Empty for the whole system.
     pub scope: String,
-    /// What an `atomicrmw` does, if that is one of these.
+    /// What an `atomicrmw` does.
     pub operation: Option<AtomicOperation>,
 }
 
@@ -57,13 +57,48 @@ pub enum AtomicOperation {
     FMin,
     /// `fmax`.
     FMax,
+    /// `nand`.
+    Nand,
+    /// `fminimum`.
+    FMinimum,
+    /// `fmaximum`.
+    FMaximum,
+    /// `uinc_wrap`.
+    IncrementWrap,
+    /// `udec_wrap`.
+    DecrementWrap,
+    /// `usub_cond`.
+    SubIfFits,
+    /// `usub_sat`.
+    SubSaturating,
 }
 
 impl AtomicOperation {
-    const ALL: [Self; 14] = {
-        use AtomicOperation::*;
-        [Exchange, Add, Sub, And, Or, Xor, SMin, SMax, UMin, UMax, FAdd, FSub, FMin, FMax]
-    };
+    pub(super) fn from_raw(raw: Raw) -> Self {
+        match raw {
+            Raw::LLVMAtomicRMWBinOpXchg => Self::Exchange,
+            Raw::LLVMAtomicRMWBinOpAdd => Self::Add,
+            Raw::LLVMAtomicRMWBinOpSub => Self::Sub,
+            Raw::LLVMAtomicRMWBinOpAnd => Self::And,
+            Raw::LLVMAtomicRMWBinOpOr => Self::Or,
+            Raw::LLVMAtomicRMWBinOpXor => Self::Xor,
+            Raw::LLVMAtomicRMWBinOpMin => Self::SMin,
+            Raw::LLVMAtomicRMWBinOpMax => Self::SMax,
+            Raw::LLVMAtomicRMWBinOpUMin => Self::UMin,
+            Raw::LLVMAtomicRMWBinOpUMax => Self::UMax,
+            Raw::LLVMAtomicRMWBinOpFAdd => Self::FAdd,
+            Raw::LLVMAtomicRMWBinOpFSub => Self::FSub,
+            Raw::LLVMAtomicRMWBinOpFMin => Self::FMin,
+            Raw::LLVMAtomicRMWBinOpFMax => Self::FMax,
+            Raw::LLVMAtomicRMWBinOpNand => Self::Nand,
+            Raw::LLVMAtomicRMWBinOpFMinimum => Self::FMinimum,
+            Raw::LLVMAtomicRMWBinOpFMaximum => Self::FMaximum,
+            Raw::LLVMAtomicRMWBinOpUIncWrap => Self::IncrementWrap,
+            Raw::LLVMAtomicRMWBinOpUDecWrap => Self::DecrementWrap,
+            Raw::LLVMAtomicRMWBinOpUSubCond => Self::SubIfFits,
+            Raw::LLVMAtomicRMWBinOpUSubSat => Self::SubSaturating,
+        }
+    }
 
     /// LLVM's operation, and the only kind of type that it takes, if there is one.
     pub(crate) fn raw(self) -> (Raw, Option<TypeKind>) {
@@ -83,6 +118,13 @@ impl AtomicOperation {
             Self::FSub => (Raw::LLVMAtomicRMWBinOpFSub, float),
             Self::FMin => (Raw::LLVMAtomicRMWBinOpFMin, float),
             Self::FMax => (Raw::LLVMAtomicRMWBinOpFMax, float),
+            Self::Nand => (Raw::LLVMAtomicRMWBinOpNand, integer),
+            Self::FMinimum => (Raw::LLVMAtomicRMWBinOpFMinimum, float),
+            Self::FMaximum => (Raw::LLVMAtomicRMWBinOpFMaximum, float),
+            Self::IncrementWrap => (Raw::LLVMAtomicRMWBinOpUIncWrap, integer),
+            Self::DecrementWrap => (Raw::LLVMAtomicRMWBinOpUDecWrap, integer),
+            Self::SubIfFits => (Raw::LLVMAtomicRMWBinOpUSubCond, integer),
+            Self::SubSaturating => (Raw::LLVMAtomicRMWBinOpUSubSat, integer),
         }
     }
 }
@@ -99,7 +141,7 @@ impl Instruction<'_> {
             let ordering =
                 if is_swap { LLVMGetCmpXchgSuccessOrdering(self.raw()) } else { LLVMGetOrdering(self.raw()) };
             let raw = (self.opcode() == Opcode::AtomicRMW).then(|| LLVMGetAtomicRMWBinOp(self.raw()));
-            let operation = AtomicOperation::ALL.into_iter().find(|it| Some(it.raw().0) == raw);
+            let operation = raw.map(AtomicOperation::from_raw);
             Some(Atomic { ordering: ordering.into(), scope: ink_sync_scope(self).text(), operation })
         }
     }

@@ -1,20 +1,25 @@
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::LLVMAttributeRef;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMOpaqueAttributeRef};
+use num_bigint::BigUint;
 
 use super::handles::{Brand, Module, Type, Value};
 use super::snapshot::{Snapshot, snapshot};
 use crate::edit_error::{EditError, Result, refuse};
 use crate::enums::AttributeClass;
-use crate::ffi::{self, Sink};
+use crate::ffi::{self, Sink, Str};
 
 unsafe extern "C" {
     safe fn ink_attribute_class(kind: u32) -> AttributeClass;
     safe fn ink_range_bits(attribute: Attribute<'_>) -> u32;
+    fn ink_range_attribute<'ir>(start: Value<'ir>, end: Value<'ir>) -> Attribute<'ir>;
+    safe fn ink_attribute_ranges(attribute: Attribute<'_>, to: Sink<'_>);
+    safe fn ink_attribute_name(attribute: Attribute<'_>) -> Str<'_>;
     safe fn ink_print_attribute(attribute: Attribute<'_>, to: Sink<'_>);
 }
 
@@ -37,43 +42,6 @@ pub enum Slot {
 /// The attributes of a function or of a call.
 #[derive(Clone, Copy, Debug)]
 pub struct Attributed<'ir>(pub(crate) Value<'ir>);
-
-bitflags::bitflags! {
-    /// How a kind of memory may be touched.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Access: u64 {
-        /// It may be read.
-        const READ = 1;
-        /// It may be written.
-        const WRITE = 2;
-    }
-}
-
-/// What a `memory(…)` attribute allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Memory(u64);
-
-impl Memory {
-    /// `memory(none)`.
-    pub const NONE: Self = Self(0);
-    // The shim asserts this encoding.
-    const OTHER_SHIFT: u32 = 6;
-
-    /// The access to memory that pointer arguments lead to.
-    pub fn arguments(self) -> Access {
-        Access::from_bits_truncate(self.0)
-    }
-
-    /// The same, also allowing `access` through pointer arguments.
-    pub fn allow_arguments(self, access: Access) -> Self {
-        Self(self.0 | access.bits())
-    }
-
-    /// The same, also allowing `access` to globals and other ordinary memory.
-    pub fn allow_other(self, access: Access) -> Self {
-        Self(self.0 | access.bits() << Self::OTHER_SHIFT)
-    }
-}
 
 impl Slot {
     pub(crate) fn index(self) -> u32 {
@@ -109,6 +77,21 @@ impl<'ir> Attribute<'ir> {
     /// The width of the integers that a `range` is about.
     pub(crate) fn range_bits(self) -> Option<u32> {
         Some(ink_range_bits(self)).filter(|&bits| bits != 0)
+    }
+
+    /// The name of a built-in attribute, or the key of a string attribute.
+    pub fn name(self) -> String {
+        ink_attribute_name(self).text()
+    }
+
+    /// The one range of a `range`, or those of an `initializes`, read as unsigned. One that ends below its start wraps.
+    pub fn as_ranges(self) -> Vec<Range<BigUint>> {
+        let text = ffi::with_text(|to| ink_attribute_ranges(self, to)).1;
+        let range = |line: &str| {
+            let (start, end) = line.split_once(' ')?;
+            Some(start.parse().ok()?..end.parse().ok()?)
+        };
+        text.lines().filter_map(range).collect()
     }
 
     /// The key and value of a string attribute.
@@ -167,14 +150,14 @@ impl<'ir> Attributed<'ir> {
         })
     }
 
+    /// Whether `slot` has the attribute called `name`.
+    pub fn has(self, slot: Slot, name: &str) -> bool {
+        self.get(slot, name).is_some()
+    }
+
     /// The value of the string attribute `key` on the function or call as a whole.
     pub fn string(self, key: &str) -> Option<String> {
         Some(self.get(Slot::Function, key)?.as_string()?.1)
-    }
-
-    /// The `memory(…)` attribute. Without one, any access is allowed.
-    pub fn memory(self) -> Option<Memory> {
-        self.get(Slot::Function, "memory")?.as_int().map(Memory)
     }
 
     /// Every attribute in `slot`.
@@ -234,9 +217,15 @@ impl<'ir> Module<'ir> {
         })
     }
 
-    /// `memory(…)`.
-    pub fn memory_attribute(self, memory: Memory) -> Result<Attribute<'ir>> {
-        self.int_attribute("memory", memory.0)
+    /// `range(T start, end)`: the integers of the type `T` from `start` up to `end`, which is left out, wrapping round.
+    pub fn range_attribute(self, start: Value<'ir>, end: Value<'ir>) -> Result<Attribute<'ir>> {
+        let is_integer =
+            |bound: Value<'ir>| bound.is_a(LLVMIsAConstantInt).is_some() && bound.ty().int_bits().is_some();
+        if !is_integer(start) || !is_integer(end) || start.ty() != end.ty() || start == end {
+            return refuse(format!("make `range({start:?}, {end:?})`"), "it takes two different integers of one type");
+        }
+        // SAFETY: the bounds are different integer constants of one type.
+        Ok(unsafe { ink_range_attribute(start, end) })
     }
 
     /// `"key"="value"`.

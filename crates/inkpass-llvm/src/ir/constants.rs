@@ -123,14 +123,10 @@ impl<'ir> Module<'ir> {
         unsafe { Type::new(LLVMHalfTypeInContext(self.context())) }
     }
 
-    /// The type of an unnamed structure with these fields.
-    pub fn struct_type(self, fields: &[Type<'ir>]) -> Result<Type<'ir>> {
-        for field in fields {
-            field.require_sized()?;
-        }
-        let (list, count) = (fields.as_ptr().cast_mut().cast(), fields.len() as u32);
-        // SAFETY: a `Type` is a transparent pointer, and a sized type is a valid field.
-        Ok(unsafe { Type::new(LLVMStructTypeInContext(self.context(), list, count, 0)) })
+    /// The constant array of `i8` that holds just `bytes`.
+    pub fn byte_array(self, bytes: &[u8]) -> Value<'ir> {
+        // SAFETY: the bytes are passed with their length, and copied.
+        unsafe { Value::new(LLVMConstStringInContext2(self.context(), bytes.as_ptr().cast(), bytes.len(), 1)) }
     }
 
     /// The constant array of `i8` that holds `text` and a NUL.

@@ -9,7 +9,7 @@ use super::handles::{Block, Call, Function, Global, Instruction, Module, Node, T
 use super::metadata::Location;
 use super::snapshot::{Snapshot, snapshot};
 use super::value::Use;
-use crate::ffi::{self, Sink};
+use crate::ffi::{self, Sink, Str};
 
 unsafe extern "C" {
     safe fn ink_first_insertion_point(block: Block<'_>) -> Option<Instruction<'_>>;
@@ -17,6 +17,7 @@ unsafe extern "C" {
     safe fn ink_block_is_pad(block: Block<'_>) -> bool;
     safe fn ink_block_address_taken(block: Block<'_>) -> bool;
     safe fn ink_list_variables(function: Function<'_>, to: Sink<'_>);
+    safe fn ink_intrinsic_name(function: Function<'_>) -> Str<'static>;
     safe fn ink_is_interposable(global: Global<'_>) -> bool;
 }
 
@@ -94,6 +95,11 @@ impl<'ir> Function<'ir> {
     pub fn is_known_intrinsic(self) -> bool {
         // SAFETY: the value is a function.
         unsafe { LLVMGetIntrinsicID(self.raw()) != 0 }
+    }
+
+    /// The intrinsic that it is, without its type suffixes: `llvm.smax` for `llvm.smax.i32`.
+    pub fn intrinsic(self) -> Option<&'static str> {
+        std::str::from_utf8(ink_intrinsic_name(self).bytes()).ok().filter(|name| !name.is_empty())
     }
 
     /// The attributes of the function, its result and its parameters.
@@ -216,6 +222,10 @@ fn is_only_listed(user: Value<'_>) -> bool {
     true
 }
 
+fn only<'ir>(mut blocks: impl Iterator<Item = Block<'ir>>) -> Option<Block<'ir>> {
+    blocks.next().filter(|&first| blocks.all(|other| other == first))
+}
+
 impl<'ir> Block<'ir> {
     /// The function that holds the block.
     pub fn function(self) -> Function<'ir> {
@@ -258,8 +268,18 @@ impl<'ir> Block<'ir> {
         snapshot(self.users().filter(|user| user.is_terminator()).map(Instruction::block))
     }
 
-    /// The first instruction that code may go before: past phis and any exception pad.
-    pub(crate) fn first_insertion_point(self) -> Option<Instruction<'ir>> {
+    /// The block that every edge to this one comes from, if there is just one.
+    pub fn unique_predecessor(self) -> Option<Self> {
+        only(self.live_uses().filter_map(|at| at.user.as_instruction()).map(Instruction::block))
+    }
+
+    /// The block that every edge from this one leads to, if there is just one.
+    pub fn unique_successor(self) -> Option<Self> {
+        only(self.successors())
+    }
+
+    /// The first instruction that code may go before: past phis and any exception pad. A `catchswitch` leaves none.
+    pub fn first_insertion_point(self) -> Option<Instruction<'ir>> {
         ink_first_insertion_point(self)
     }
 
@@ -269,7 +289,7 @@ impl<'ir> Block<'ir> {
     }
 
     /// Whether the block begins, after its phis, with an exception pad.
-    pub(crate) fn is_pad(self) -> bool {
+    pub fn is_pad(self) -> bool {
         ink_block_is_pad(self)
     }
 

@@ -44,6 +44,8 @@ macro_rules! subclass {
     };
 }
 
+pub(crate) use subclass;
+
 /// Anything that can be an operand: an instruction, parameter, constant, global or block.
 #[repr(transparent)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::*;
-use inkwell::llvm_sys::prelude::{LLVMMetadataRef, LLVMValueRef};
-use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMGEPFlagNUW, LLVMTailCallKind};
+use inkwell::llvm_sys::prelude::LLVMMetadataRef;
+use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMTailCallKind};
 use inkwell::values::InstructionOpcode as Opcode;
 use inkwell::{FloatPredicate, IntPredicate};
 
@@ -13,70 +13,12 @@ use super::value::Use;
 
 unsafe extern "C" {
     safe fn ink_has_side_effects(instruction: Instruction<'_>) -> bool;
-}
-
-bitflags::bitflags! {
-    /// The promises that an instruction may carry.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u32 {
-        /// `reassoc`.
-        const REASSOC = 1;
-        /// `nnan`.
-        const NO_NANS = 1 << 1;
-        /// `ninf`.
-        const NO_INFINITIES = 1 << 2;
-        /// `nsz`.
-        const NO_SIGNED_ZEROS = 1 << 3;
-        /// `arcp`.
-        const ALLOW_RECIPROCAL = 1 << 4;
-        /// `contract`.
-        const CONTRACT = 1 << 5;
-        /// `afn`.
-        const APPROXIMATE_FUNCTIONS = 1 << 6;
-        /// `fast`: all of the above.
-        const FAST = 0x7f;
-        /// `nuw`.
-        const NUW = 1 << 8;
-        /// `nsw`.
-        const NSW = 1 << 9;
-        /// `exact`.
-        const EXACT = 1 << 10;
-        /// `disjoint`.
-        const DISJOINT = 1 << 11;
-        /// `nneg`.
-        const NON_NEGATIVE = 1 << 12;
-        /// `inbounds`.
-        const IN_BOUNDS = 1 << 13;
-        /// `samesign`.
-        const SAME_SIGN = 1 << 14;
-    }
-}
-
-// The fast-math flags go to and from LLVM as they are.
-const _: () = {
-    use inkwell::llvm_sys::*;
-    assert!(Flags::REASSOC.bits() == LLVMFastMathAllowReassoc);
-    assert!(Flags::NO_NANS.bits() == LLVMFastMathNoNaNs);
-    assert!(Flags::NO_INFINITIES.bits() == LLVMFastMathNoInfs);
-    assert!(Flags::NO_SIGNED_ZEROS.bits() == LLVMFastMathNoSignedZeros);
-    assert!(Flags::ALLOW_RECIPROCAL.bits() == LLVMFastMathAllowReciprocal);
-    assert!(Flags::CONTRACT.bits() == LLVMFastMathAllowContract);
-    assert!(Flags::APPROXIMATE_FUNCTIONS.bits() == LLVMFastMathApproxFunc);
-    assert!(Flags::FAST.bits() == LLVMFastMathAll);
-};
-
-type FlagGetter = unsafe extern "C" fn(LLVMValueRef) -> i32;
-type FlagSetter = unsafe extern "C" fn(LLVMValueRef, i32);
-
-unsafe extern "C" fn gep_nuw(gep: LLVMValueRef) -> i32 {
-    // SAFETY: the caller passes a `getelementptr`.
-    (unsafe { LLVMGEPGetNoWrapFlags(gep) } & LLVMGEPFlagNUW != 0).into()
-}
-
-unsafe extern "C" fn set_gep_nuw(gep: LLVMValueRef, on: i32) {
-    let flag = if on != 0 { LLVMGEPFlagNUW } else { 0 };
-    // SAFETY: the caller passes a `getelementptr`.
-    unsafe { LLVMGEPSetNoWrapFlags(gep, LLVMGEPGetNoWrapFlags(gep) & !LLVMGEPFlagNUW | flag) }
+    safe fn ink_may_read(instruction: Instruction<'_>) -> bool;
+    safe fn ink_may_write(instruction: Instruction<'_>) -> bool;
+    safe fn ink_may_throw(instruction: Instruction<'_>) -> bool;
+    safe fn ink_will_return(instruction: Instruction<'_>) -> bool;
+    safe fn ink_is_commutative(instruction: Instruction<'_>) -> bool;
+    fn ink_comes_before<'ir>(first: Instruction<'ir>, second: Instruction<'ir>) -> bool;
 }
 
 /// A call's tail marker.
@@ -129,13 +71,45 @@ impl<'ir> Instruction<'ir> {
         self.is_a(LLVMIsATerminatorInst).is_some()
     }
 
-    pub(crate) fn is_pad(self) -> bool {
+    /// Whether it is an exception pad, which comes first in its block, after the phis.
+    pub fn is_pad(self) -> bool {
         matches!(self.opcode(), Opcode::LandingPad | Opcode::CatchPad | Opcode::CleanupPad | Opcode::CatchSwitch)
     }
 
     /// Whether it may write memory, throw or never return.
     pub fn has_side_effects(self) -> bool {
         ink_has_side_effects(self)
+    }
+
+    /// Whether it may read memory.
+    pub fn may_read_memory(self) -> bool {
+        ink_may_read(self)
+    }
+
+    /// Whether it may write memory. A volatile or ordered load counts.
+    pub fn may_write_memory(self) -> bool {
+        ink_may_write(self)
+    }
+
+    /// Whether an exception may leave the function from here.
+    pub fn may_throw(self) -> bool {
+        !self.is_erased() && ink_may_throw(self)
+    }
+
+    /// Whether it is sure to end, if only by throwing.
+    pub fn will_return(self) -> bool {
+        ink_will_return(self)
+    }
+
+    /// Whether its first two operands can be swapped.
+    pub fn is_commutative(self) -> bool {
+        ink_is_commutative(self)
+    }
+
+    /// Whether `other` is later in the same block.
+    pub fn comes_before(self, other: Self) -> bool {
+        // SAFETY: both are in one block.
+        self.block() == other.block() && unsafe { ink_comes_before(self, other) }
     }
 
     /// Whether it is a load or store that is neither volatile nor atomic.
@@ -179,39 +153,6 @@ impl<'ir> Instruction<'ir> {
         // SAFETY: the instruction is a phi, with a block for each operand.
         let block = |index| unsafe { Block::new(LLVMGetIncomingBlock(self.raw(), index)) };
         snapshot(self.operands().zip((0..).map(block)))
-    }
-
-    /// The flags other than fast-math that this opcode has, with their accessors.
-    pub(crate) fn flag_accessors(self) -> &'static [(Flags, FlagGetter, FlagSetter)] {
-        use Opcode::*;
-        match self.opcode() {
-            Add | Sub | Mul | Shl | Trunc => {
-                &const { [(Flags::NUW, LLVMGetNUW as _, LLVMSetNUW as _), (Flags::NSW, LLVMGetNSW as _, LLVMSetNSW as _)] }
-            }
-            UDiv | SDiv | LShr | AShr => &[(Flags::EXACT, LLVMGetExact, LLVMSetExact)],
-            Or => &[(Flags::DISJOINT, LLVMGetIsDisjoint, LLVMSetIsDisjoint)],
-            ZExt | UIToFP => &[(Flags::NON_NEGATIVE, LLVMGetNNeg, LLVMSetNNeg)],
-            GetElementPtr => {
-                &[(Flags::IN_BOUNDS, LLVMIsInBounds, LLVMSetIsInBounds), (Flags::NUW, gep_nuw, set_gep_nuw)]
-            }
-            ICmp => &[(Flags::SAME_SIGN, LLVMGetICmpSameSign, LLVMSetICmpSameSign)],
-            _ => &[],
-        }
-    }
-
-    pub(crate) fn takes_fast_math(self) -> bool {
-        // SAFETY: any value may be asked.
-        unsafe { LLVMCanValueUseFastMathFlags(self.raw()) != 0 }
-    }
-
-    /// The flags that the instruction carries.
-    pub fn flags(self) -> Flags {
-        if self.takes_fast_math() {
-            // SAFETY: the instruction has fast-math flags.
-            return Flags::from_bits_truncate(unsafe { LLVMGetFastMathFlags(self.raw()) });
-        }
-        // SAFETY: the accessors fit the opcode.
-        self.flag_accessors().iter().filter(|(_, get, _)| unsafe { get(self.raw()) } != 0).map(|it| it.0).collect()
     }
 
     pub(crate) fn raw_location(self) -> LLVMMetadataRef {

@@ -3,11 +3,9 @@ use std::fmt;
 
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
-use inkwell::llvm_sys::target::{LLVMABIAlignmentOfType, LLVMABISizeOfType, LLVMGetModuleDataLayout};
 
 use super::handles::{Function, Global, Module, Type, Value};
 use super::snapshot::{Snapshot, snapshot};
-use super::types::TypeKind;
 use crate::ffi;
 
 unsafe extern "C" {
@@ -132,35 +130,10 @@ impl<'ir> Module<'ir> {
         unsafe { Type::new(LLVMPointerTypeInContext(self.context(), address_space & 0xff_ffff)) }
     }
 
-    /// The bytes that a value of type `ty` takes in memory, padding included, if that is fixed.
-    pub fn size_of(self, ty: Type<'ir>) -> Option<u64> {
-        // SAFETY: the type has a fixed size.
-        has_fixed_size(ty).then(|| unsafe { LLVMABISizeOfType(LLVMGetModuleDataLayout(self.raw()), ty.raw()) })
-    }
-
-    /// The alignment in bytes that the data layout gives `ty`.
-    pub fn alignment_of(self, ty: Type<'ir>) -> Option<u32> {
-        // SAFETY: the type is sized.
-        ty.is_sized().then(|| unsafe { LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(self.raw()), ty.raw()) })
-    }
-
     /// A hash of the module's code, flags included, that ignores names, attributes and metadata.
     pub fn structural_hash(self) -> u64 {
         ink_structural_hash(Some(self), None)
     }
-}
-
-/// LLVM ends the process when asked for the fixed size of anything that holds a scalable vector.
-fn has_fixed_size(ty: Type<'_>) -> bool {
-    let (mut pending, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
-    while let Some(part) = pending.pop() {
-        let is_scalable = part.raw_kind() == inkwell::llvm_sys::LLVMTypeKind::LLVMScalableVectorTypeKind;
-        if !part.is_sized() || is_scalable || part.kind() == TypeKind::Other {
-            return false;
-        }
-        pending.extend(part.element().into_iter().chain(part.members()).filter(|&inner| seen.insert(inner)));
-    }
-    true
 }
 
 impl Function<'_> {

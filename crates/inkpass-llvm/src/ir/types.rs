@@ -174,30 +174,6 @@ impl<'ir> Type<'ir> {
         unsafe { Self::new(LLVMFunctionType(self.raw(), list, count, variadic.into())) }
     }
 
-    /// An integer constant of this type: `value`, wrapped or sign-extended to fit.
-    pub fn int(self, value: i64) -> Result<Value<'ir>> {
-        self.require(self.kind() == TypeKind::Integer, "an integer type")?;
-        let extension = if value < 0 { u64::MAX } else { 0 };
-        let mut words = vec![extension; self.int_bits().unwrap_or(1).div_ceil(64) as usize];
-        words[0] = value as u64;
-        // SAFETY: the type is an integer, and LLVM drops the bits beyond its width.
-        Ok(unsafe { Value::new(LLVMConstIntOfArbitraryPrecision(self.raw(), words.len() as u32, words.as_ptr())) })
-    }
-
-    /// A floating-point constant of this type.
-    pub fn float(self, value: f64) -> Result<Value<'ir>> {
-        self.require(self.kind() == TypeKind::Float, "a floating-point type")?;
-        // SAFETY: the type is floating-point.
-        Ok(unsafe { Value::new(LLVMConstReal(self.raw(), value)) })
-    }
-
-    /// The constant of this type whose bits are all zero.
-    pub fn zero(self) -> Result<Value<'ir>> {
-        self.require(self.is_sized() && self.kind() != TypeKind::Other, "a type that has a zero")?;
-        // SAFETY: every sized type but a target's has one.
-        Ok(unsafe { Value::new(LLVMConstNull(self.raw())) })
-    }
-
     /// `poison` of this type.
     pub fn poison(self) -> Value<'ir> {
         // SAFETY: LLVM makes one for any type.

@@ -199,6 +199,11 @@ impl<'ir> Value<'ir> {
         self.live_uses().next().is_some()
     }
 
+    /// Whether it is an operand in exactly one place. It takes constant time.
+    pub fn has_one_use(self) -> bool {
+        self.live_uses().take(2).count() == 1
+    }
+
     pub(crate) fn metadata_kind(self, name: &str) -> u32 {
         // SAFETY: the name is passed with its length.
         unsafe { LLVMGetMDKindIDInContext(self.ty().context(), name.as_ptr().cast(), name.len() as u32) }
