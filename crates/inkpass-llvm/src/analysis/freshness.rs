@@ -8,6 +8,7 @@ use std::ptr::NonNull;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::late_machine::LateMachine;
 use super::unverified::{self, Unverified};
 use crate::changes::Changes;
 use crate::ir::{Brand, Function, Global};
@@ -44,6 +45,7 @@ pub(crate) struct Freshness {
     is_valid: RefCell<FxHashMap<LLVMValueRef, bool>>,
     has_found_module_invalid: Cell<bool>,
     pub(crate) unverified: Unverified,
+    pub(crate) machine: LateMachine,
 }
 
 impl Freshness {

@@ -8,6 +8,7 @@ mod cache;
 mod call_graph;
 mod cfg;
 mod freshness;
+mod late_machine;
 mod llvm;
 mod loops;
 mod memory;

@@ -100,7 +100,7 @@ pub(super) struct Bridge<H> {
     is_guest: Cell<bool>,
     /// Before `llvm`, which its results point to.
     cache: Cache,
-    llvm: Freshness,
+    pub(super) llvm: Freshness,
     /// The names and texts of Rust passes, which LLVM points into.
     strings: RefCell<Vec<String>>,
     /// By the address and length of the class name.

@@ -62,6 +62,10 @@ pub trait Host {
     fn unsettled(&self, rounds: u32, stack: Stack<'_>);
     /// LLVM has a diagnostic.
     fn message(&self, message: Message, stack: Stack<'_>);
+    /// The processor and features to make a target machine for, if the plan has none and a Rust pass needs one.
+    fn processor(&self) -> (String, String) {
+        Default::default()
+    }
     /// Another of these methods has panicked.
     fn panicked(&self, payload: Box<dyn Any + Send>, stack: Stack<'_>);
 }

@@ -61,6 +61,9 @@ fn with_session<T>(
     let context = module.get_context().raw();
     // Declared first, as the session holds pointers into it.
     let bridge = Bridge::new(host);
+    if plan.machine.is_none() {
+        bridge.llvm.machine.prepare(host.processor());
+    }
     messages::redirect(context, plan.all_remarks, &|message| bridge.message(message), || {
         // SAFETY: the context, the machine and the bridge all outlive the session.
         unsafe {

@@ -33,6 +33,7 @@ pub(super) struct Host<'a, 'o> {
     pub(super) outcome: RefCell<Outcome>,
     verify_each: bool,
     verify_edits: bool,
+    processor: (String, String),
     observers: RefCell<&'a mut [&'o mut dyn Observer]>,
     spans: RefCell<Vec<(usize, EnteredSpan)>>,
     halted: Cell<bool>,
@@ -49,6 +50,7 @@ impl<'a, 'o> Host<'a, 'o> {
             table: table.into(),
             verify_each: options.verify_each,
             verify_edits: options.verify_edits,
+            processor: (options.cpu.clone(), options.features.clone()),
             observers: observers.into(),
             outcome,
             spans,
@@ -173,6 +175,10 @@ impl bridge::Host for Host<'_, '_> {
 
     fn halted(&self) -> bool {
         self.halted.get()
+    }
+
+    fn processor(&self) -> (String, String) {
+        self.processor.clone()
     }
 
     fn verifies_edits(&self) -> bool {
