@@ -18,12 +18,12 @@ static MetadataAsValue *operandOf(Value *V) {
 }
 
 // An operand that LLVM might free is given a node of its own to hold, and its users get a new operand.
-static void replaceInMetadata(Value *Old, Value *New) {
+static void replaceInMetadata(Value *Old, Value *New, bool WillBeFreed = false) {
   if (!Old->isUsedByMetadata())
     return;
   LLVMContext &C = Old->getContext();
   SmallSetVector<MetadataAsValue *, 2> AtRisk;
-  if (MetadataAsValue *Operand = operandOf(Old); Operand && operandOf(New))
+  if (MetadataAsValue *Operand = operandOf(Old); Operand && (WillBeFreed || operandOf(New)))
     AtRisk.insert(Operand);
   for (Metadata *List : ValueAsMetadata::get(Old)->getAllArgListUsers())
     if (MetadataAsValue *Operand = MetadataAsValue::getIfExists(C, List))
@@ -48,9 +48,15 @@ void ink_replace_uses(Value *Old, Value *New) {
   Old->replaceAllUsesWith(New);
 }
 
+// `New` is a stand-in that LLVM may replace or free, and with it any `metadata` operand that holds it.
+void ink_hand_over_uses(Value *Old, Value *New) {
+  replaceInMetadata(Old, New, true);
+  Old->replaceAllUsesWith(New);
+}
+
 // Each constant that holds any of `Old` is made anew, once, and the old one is left unused.
 // No `blockaddress` names one of `Old`.
-void ink_replace_functions(Function *const *Old, Function *const *New, size_t Count) {
+void ink_replace_globals(Constant *const *Old, Constant *const *New, size_t Count) {
   ValueToValueMapTy Replacements;
   SmallSetVector<Constant *, 8> Outdated;
   for (size_t Index = 0; Index < Count; ++Index) {
@@ -69,4 +75,6 @@ void ink_replace_functions(Function *const *Old, Function *const *New, size_t Co
         At.set(Replacement);
   }
 }
+
+void ink_replace_functions(Constant *const *Old, Constant *const *New, size_t Count) { ink_replace_globals(Old, New, Count); }
 }

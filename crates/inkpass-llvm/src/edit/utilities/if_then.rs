@@ -1,17 +1,10 @@
 //! Code that runs only if a condition holds.
 
-use crate::edit::control_flow::Terminator;
+use super::checks::ink_needs_entry_block;
+use crate::edit::Terminator;
 use crate::edit::editor::Editor;
 use crate::edit_error::{Result, refuse};
-use crate::ir::{Block, Instruction, Opcode, Value, require_type};
-
-/// Whether `instruction` works as it does only while it is in the entry block.
-pub(super) fn belongs_at_entry(instruction: Instruction<'_>) -> bool {
-    let is_fixed = instruction.opcode() == Opcode::Alloca && instruction.operands().all(Value::is_constant);
-    let callee = instruction.as_call().and_then(|call| call.called_value().as_function());
-    let is_escape = callee.is_some_and(|it| it.is_intrinsic() && it.name_bytes() == b"llvm.localescape");
-    (is_fixed || is_escape) && instruction.function().entry() == Some(instruction.block())
-}
+use crate::ir::{Block, Instruction, Value, require_type};
 
 impl<'ir> Editor<'ir> {
     /// Adds a block that runs just before `before` if the `i1` `condition` holds, and returns it.
@@ -60,7 +53,7 @@ impl<'ir> Editor<'ir> {
         if moving.iter().any(|&it| *it == condition) {
             return refuse(format!("branch on `{condition}` before `{before}`"), "it is not yet computed there");
         }
-        let staying: Vec<_> = moving.into_iter().filter(|&it| belongs_at_entry(it)).collect();
+        let staying: Vec<_> = moving.into_iter().filter(|&it| ink_needs_entry_block(it)).collect();
         let rest = self.split_block(at, "rest")?;
         let jump = Self::terminator_of(head)?;
         for instruction in staying {
