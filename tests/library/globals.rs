@@ -76,7 +76,6 @@ fn globals_that_clash_or_are_needed_are_refused() {
             editor.erase_global(global("helper")),
             editor.erase_global(global("main")),
             editor.erase_global(global("array")),
-            editor.erase_global(global("other_name")),
             editor.erase_global(global("jumps")),
             editor.set_calling_convention(main, 5000),
         ])

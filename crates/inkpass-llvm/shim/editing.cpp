@@ -11,7 +11,7 @@
 struct Graveyard {
   Function *Owner;
   BasicBlock *Block;
-  std::vector<GlobalObject *> Globals;
+  std::vector<GlobalValue *> Globals;
 
   // Takes an erased instruction off the use lists of live values, where LLVM's analyses would find it.
   void detach(Instruction &I) {
@@ -33,17 +33,21 @@ Graveyard *ink_graveyard_new(LLVMContext *C) {
 
 void ink_graveyard_free(Graveyard *G) {
   G->Globals.push_back(G->Owner);
-  for (GlobalObject *Dead : G->Globals) {
+  for (GlobalValue *Dead : G->Globals) {
     if (auto *F = dyn_cast<Function>(Dead))
       F->dropAllReferences();
   }
-  for (GlobalObject *Dead : G->Globals) {
+  for (GlobalValue *Dead : G->Globals) {
     Dead->removeDeadConstantUsers();
     if (!Dead->use_empty())
       Dead->replaceAllUsesWith(PoisonValue::get(Dead->getType()));
     // `deleteValue` does not take constants, which globals are.
     if (auto *F = dyn_cast<Function>(Dead))
       delete F;
+    else if (auto *Alias = dyn_cast<GlobalAlias>(Dead))
+      delete Alias;
+    else if (auto *IFunc = dyn_cast<GlobalIFunc>(Dead))
+      delete IFunc;
     else
       delete cast<GlobalVariable>(Dead);
   }
@@ -72,16 +76,21 @@ void ink_bury_block(Graveyard *G, BasicBlock *B) {
   B->insertInto(G->Owner);
 }
 
-void ink_bury_global(Graveyard *G, GlobalObject *Dead) {
+void ink_bury_global(Graveyard *G, GlobalValue *Dead) {
   if (auto *F = dyn_cast<Function>(Dead)) {
     for (BasicBlock &B : *F)
       for (Instruction &I : B)
         G->detach(I);
     F->setPersonalityFn(nullptr);
+    F->setPrefixData(nullptr);
+    F->setPrologueData(nullptr);
+  } else if (auto *Variable = dyn_cast<GlobalVariable>(Dead)) {
+    Variable->setInitializer(nullptr);
   } else {
-    cast<GlobalVariable>(Dead)->setInitializer(nullptr);
+    Dead->setOperand(0, PoisonValue::get(Dead->getType()));
   }
-  Dead->setComdat(nullptr);
+  if (auto *Object = dyn_cast<GlobalObject>(Dead))
+    Object->setComdat(nullptr);
   Dead->removeFromParent();
   G->Globals.push_back(Dead);
 }

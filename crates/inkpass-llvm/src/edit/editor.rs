@@ -5,13 +5,13 @@ use std::ptr::NonNull;
 
 use inkwell::llvm_sys::core::{LLVMCreateBuilderInContext, LLVMDisposeBuilder};
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Analyses, unverified};
 use crate::changes::Changes;
 use crate::cloning::plain_tuples::PlainTuples;
 use crate::edit_error::{EditError, Result, refuse};
-use crate::ir::{Call, Function, Global, Instruction, Module, Node, Value, globals_in};
+use crate::ir::{Call, Function, Global, Instruction, Module, Node, Value, debug, globals_in};
 
 #[repr(C)]
 pub(crate) struct Graveyard([u8; 0]);
@@ -49,6 +49,8 @@ pub struct Editor<'ir> {
     /// Where code last went after a block's phis.
     pub(super) after_phis: Option<Instruction<'ir>>,
     pub(super) has_used_inkwell: bool,
+    /// The lists of globals that were made for compile units, to grow in place.
+    pub(super) growing_globals: FxHashMap<debug::CompileUnit<'ir>, Node<'ir>>,
 }
 
 impl<'ir> Editor<'ir> {
@@ -66,6 +68,7 @@ impl<'ir> Editor<'ir> {
             whole_tuples: FxHashSet::default(),
             after_phis: None,
             has_used_inkwell: false,
+            growing_globals: FxHashMap::default(),
         }
     }
 

@@ -178,14 +178,11 @@ impl<'ir> Editor<'ir> {
         }
     }
 
-    /// Erases a function or variable that nothing else uses.
+    /// Erases a function, variable, alias or `ifunc` that nothing else uses.
     pub fn erase_global(&mut self, global: Global<'ir>) -> Result<()> {
         self.require_module_pass(|| format!("erase `{}`", global.name()))?;
         self.require_live(global)?;
         let function = global.as_function();
-        if function.is_none() && global.is_a(LLVMIsAGlobalVariable).is_none() {
-            return refuse(format!("erase `{}`", global.name()), "it is no function or variable");
-        }
         if function.is_some_and(|it| it.blocks().any(|block| block.is_address_taken())) {
             return refuse(format!("erase `{}`", global.name()), "a `blockaddress` points into it");
         }
@@ -201,7 +198,7 @@ impl<'ir> Editor<'ir> {
         if let Some(function) = global.as_function() {
             self.analyses.llvm.forget(function);
         }
-        // SAFETY: the global is a live function or variable, which the graveyard keeps until the pass ends.
+        // SAFETY: the global is live, and the graveyard keeps it until the pass ends.
         unsafe { ink_bury_global(self.graveyard(), global) }
     }
 

@@ -1,1 +1,8 @@
 //! Making debug information.
+
+mod description;
+mod locations;
+mod members;
+mod records;
+
+pub use description::Description;
