@@ -41,6 +41,11 @@ BasicBlock *ink_immediate_post_dominator(PostDominatorTree *T, BasicBlock *B) { 
 LoopInfo *ink_loops(Manager *AM, Function *F) { return &AM->getResult<LoopAnalysis>(*F); }
 Loop *ink_loop_of(LoopInfo *Loops, BasicBlock *B) { return Loops->getLoopFor(B); }
 Loop *ink_loop_parent(Loop *L) { return L->getParentLoop(); }
+Loop *const *ink_loop_children(Loop *L, size_t *Count) {
+  *Count = L->getSubLoops().size();
+  return L->getSubLoops().data();
+}
+
 unsigned ink_loop_depth(Loop *L) { return L->getLoopDepth(); }
 BasicBlock *ink_loop_preheader(Loop *L) { return L->getLoopPreheader(); }
 

@@ -6,11 +6,15 @@
 
 #include "llvm/Analysis/CGSCCPassManager.h"
 #include "llvm/Transforms/IPO/Inliner.h"
+#include "llvm/Transforms/Scalar/LoopPassManager.h"
 
 EXPOSE(FunctionBody, ModuleToFunctionPassAdaptor::Pass);
 EXPOSE(ComponentBody, ModuleToPostOrderCGSCCPassAdaptor::Pass);
 EXPOSE(ComponentFunctionBody, CGSCCToFunctionPassAdaptor::Pass);
 EXPOSE(RepeatedBody, DevirtSCCRepeatedPass::Pass);
+EXPOSE(LoopBody, FunctionToLoopPassAdaptor::Pass);
+EXPOSE(LoopPasses, LoopPassManager::LoopPasses);
+EXPOSE(NestPasses, LoopPassManager::LoopNestPasses);
 EXPOSE(InlinerBody, ModuleInlinerWrapperPass::MPM);
 
 namespace {
@@ -55,7 +59,23 @@ struct Halter {
     haltBody<DevirtSCCRepeatedPass>(Pass, RepeatedBody());
   }
 
-  void haltInside(Concept<Function> &Pass) { haltFixpoint<Function>(Pass); }
+  void haltInside(Concept<Function> &Pass) {
+    haltFixpoint<Function>(Pass);
+    haltBody<FunctionToLoopPassAdaptor>(Pass, LoopBody());
+  }
+
+  void haltInside(FunctionToLoopPassAdaptor::PassConceptT &) {}
+
+  void halt(LoopPassManager &Manager) {
+    for (auto &Pass : Manager.*member(LoopPasses()))
+      halt(Pass);
+    for (auto &Pass : Manager.*member(NestPasses()))
+      replace(Pass);
+  }
+
+  template <class... Parameters> static void replace(std::unique_ptr<detail::PassConcept<Parameters...>> &Pass) {
+    Pass = std::make_unique<StandIn<Parameters...>>(std::move(Pass));
+  }
 
   template <class... Parameters> void halt(PassManager<Parameters...> &Manager) {
     for (auto &Pass : OpenManager<PassManager<Parameters...>>::passesOf(Manager))
@@ -69,7 +89,7 @@ struct Halter {
       halt(unwrap<PassManager<Parameters...>>(*Pass));
     else if (!IsRust)
       haltInside(*Pass);
-    Pass = std::make_unique<StandIn<Parameters...>>(std::move(Pass));
+    replace(Pass);
   }
 };
 } // namespace

@@ -26,37 +26,35 @@ PreservedAnalyses withoutGlobals(PreservedAnalyses Kept) {
   return Kept;
 }
 
+} // namespace
+
 // LLVM would drop that only when the last function is done, and the passes in between would go by it.
-void forgetGlobalsNow(Function &F, FunctionAnalysisManager &AM) {
-  auto *Modules = const_cast<ModuleAnalysisManager *>(AM.getResult<ModuleAnalysisManagerFunctionProxy>(F).*member(OuterManager()));
-  if (Modules->getCachedResult<GlobalsAA>(*F.getParent()))
-    Modules->invalidate(*F.getParent(), withoutGlobals(PreservedAnalyses::all()));
+extern "C" void ink_forget_globals(FunctionAnalysisManager *AM, Function *F) {
+  auto *Modules = const_cast<ModuleAnalysisManager *>(AM->getResult<ModuleAnalysisManagerFunctionProxy>(*F).*member(OuterManager()));
+  if (Modules->getCachedResult<GlobalsAA>(*F->getParent()))
+    Modules->invalidate(*F->getParent(), withoutGlobals(PreservedAnalyses::all()));
 }
 
-template <class IR> struct RustPass final : Concept<IR> {
-  Hooks H;
-  size_t Id;
-  StringRef Name, Text;
-  bool Required;
-  RustPass(Hooks H, size_t Id, StringRef Name, StringRef Text, bool Required) : H(H), Id(Id), Name(Name), Text(Text), Required(Required) {}
+namespace {
+template <class IR> struct RustPass final : RustPassBase<Concept<IR>> {
+  using RustPassBase<Concept<IR>>::RustPassBase;
 
   PreservedAnalyses run(IR &Target, AnalysisManager<IR> &AM) override {
+    const Hooks &H = this->H;
     if constexpr (std::is_same_v<IR, Module>) {
       auto &Inner = AM.template getResult<FunctionAnalysisManagerModuleProxy>(Target).getManager();
-      return H.Run(H.Host, Id, &Target, nullptr, &Inner) == Changed::Nothing ? PreservedAnalyses::all() : withoutGlobals(PreservedAnalyses::none());
+      Changed What = H.Run(H.Host, this->Id, &Target, nullptr, &Inner, nullptr);
+      return What == Changed::Nothing ? PreservedAnalyses::all() : withoutGlobals(PreservedAnalyses::none());
     } else {
-      Changed What = H.Run(H.Host, Id, Target.getParent(), &Target, &AM);
+      Changed What = H.Run(H.Host, this->Id, Target.getParent(), &Target, &AM, nullptr);
       if (What == Changed::Nothing)
         return PreservedAnalyses::all();
       if (auto *Assumptions = AM.template getCachedResult<AssumptionAnalysis>(Target))
         Assumptions->clear();
-      forgetGlobalsNow(Target, AM);
+      ink_forget_globals(&AM, &Target);
       return withoutGlobals(What == Changed::Instructions ? PreservedAnalyses::allInSet<CFGAnalyses>() : PreservedAnalyses::none());
     }
   }
-  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override { OS << Text; }
-  StringRef name() const override { return Name; }
-  bool isRequired() const override { return Required; }
 };
 
 template <class IR> bool addFixpoint(Hooks H, PassBuilder *PB, void *To, unsigned Rounds, Str Body, Sink Errors) {
@@ -166,6 +164,7 @@ bool ink_install_hooks(PassBuilder *PB, Hooks H, ModulePassManager *Root) {
   hookParser<ModulePassManager>(PB, H, Level::Module);
   hookParser<CGSCCPassManager>(PB, H, Level::Cgscc);
   hookParser<FunctionPassManager>(PB, H, Level::Function);
+  hookParser<LoopPassManager>(PB, H, Level::Loop);
   // A bare manager is no part of the nesting that users wrote.
   auto IsShown = [](StringRef Class) { return !Class.starts_with("PassManager<"); };
   auto HaltIf = [=, IsHalted = std::make_shared<bool>()](bool Wanted) {
@@ -190,7 +189,9 @@ bool ink_install_hooks(PassBuilder *PB, Hooks H, ModulePassManager *Root) {
   });
   Callbacks->registerBeforeSkippedPassCallback([=](StringRef Class, Any IR) {
     if (auto *F = any_cast<const Function *>(&IR))
-      H.Skipped(H.Host, str(Class), const_cast<Function *>(*F));
+      H.Skipped(H.Host, str(Class), const_cast<BasicBlock *>(&(*F)->getEntryBlock()));
+    else if (auto *L = any_cast<const Loop *>(&IR))
+      H.Skipped(H.Host, str(Class), (*L)->getHeader());
   });
   Callbacks->registerAfterPassCallback([=](StringRef Class, Any IR, const PreservedAnalyses &Kept) {
     if (IsShown(Class))
@@ -208,6 +209,8 @@ void ink_add_pass(PassBuilder *PB, Hooks H, Level Kind, void *To, size_t Id, Str
   PB->getPassInstrumentationCallbacks()->addClassToPassName(Name, Name);
   if (Kind == Level::Module)
     addTo<Module>(To, new RustPass<Module>(H, Id, Name, Text, Required));
+  else if (Kind == Level::Loop)
+    addLoopPass(To, H, Id, Name, Text, Required);
   else
     addTo<Function>(To, new RustPass<Function>(H, Id, Name, Text, Required));
 }

@@ -1,4 +1,4 @@
-// What passes.cpp and halting.cpp share.
+// What passes.cpp, loop_passes.cpp and halting.cpp share.
 #pragma once
 
 #include "shim.h"
@@ -9,6 +9,8 @@
 namespace llvm {
 class PassBuilder;
 }
+
+struct LoopRun;
 
 // What a pass runs on. `Functions` is empty for a module.
 struct Unit {
@@ -22,16 +24,31 @@ struct Unit {
 struct Hooks {
   void *Host;
   bool (*Parse)(void *, PassBuilder *, ink::Level, void *Manager, Str Element);
-  ink::Changed (*Run)(void *, size_t Id, Module *, Function *, FunctionAnalysisManager *);
+  ink::Changed (*Run)(void *, size_t Id, Module *, Function *, FunctionAnalysisManager *, LoopRun *);
   bool (*Halted)(void *);
   bool (*MayStart)(void *, Str Class, const Unit *);
   bool (*Before)(void *, Str Class, const Unit *);
   bool (*After)(void *, const Unit *, bool Changed);
-  void (*Skipped)(void *, Str Class, Function *);
+  void (*Skipped)(void *, Str Class, BasicBlock *First);
   void (*Unsettled)(void *, unsigned Rounds);
 };
 
 template <class IR> using Concept = detail::PassConcept<IR, AnalysisManager<IR>>;
+
+template <class Base> struct RustPassBase : Base {
+  Hooks H;
+  size_t Id;
+  StringRef Name, Text;
+  bool Required;
+  RustPassBase(Hooks H, size_t Id, StringRef Name, StringRef Text, bool Required) : H(H), Id(Id), Name(Name), Text(Text), Required(Required) {}
+
+  void printPipeline(raw_ostream &OS, function_ref<StringRef(StringRef)>) override { OS << Text; }
+  StringRef name() const override { return Name; }
+  bool isRequired() const override { return Required; }
+};
+
+// `To` is a `LoopPassManager`.
+void addLoopPass(void *To, Hooks H, size_t Id, StringRef Name, StringRef Text, bool Required);
 
 // Reaches the list behind `addPass`, which would name every Rust pass after its C++ type.
 template <class Manager> struct OpenManager : Manager {

@@ -14,5 +14,14 @@ bitflags::bitflags! {
         const ANNOTATIONS = 8;
         /// Metadata was attached or removed other than with its instruction, so it may be invalid.
         const METADATA = 16;
+        /// Instructions were hoisted in a way that keeps the function valid, its loops closed and MemorySSA right.
+        const HOISTING = 32;
+    }
+}
+
+impl Changes {
+    /// Whether valid IR may have become invalid.
+    pub(crate) fn needs_verifying(self) -> bool {
+        !(self - Self::HOISTING).is_empty()
     }
 }

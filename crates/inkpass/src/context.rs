@@ -6,10 +6,10 @@ use std::ops::{Deref, DerefMut};
 
 use inkpass_llvm::messages;
 
-use crate::analysis::{FunctionAnalysis, ModuleAnalysis};
+use crate::analysis::{FunctionAnalysis, Loop, ModuleAnalysis};
 use crate::edit::Editor;
-use crate::ir::{Call, Function, Instruction, Module, Snapshot};
-use crate::{Diagnostic, RemarkKind};
+use crate::ir::{Block, Call, Function, Instruction, Module, Snapshot};
+use crate::{Diagnostic, Error, RemarkKind, Result};
 
 /// Something that a pass tells the run.
 pub(crate) enum Report {
@@ -19,7 +19,7 @@ pub(crate) enum Report {
     Result(Box<dyn Any + Send>),
 }
 
-/// What function and module passes have in common.
+/// What all passes have in common.
 ///
 /// `'ir` is this one run of the pass. No handle can outlive it:
 ///
@@ -54,6 +54,13 @@ pub struct FunctionCx<'ir> {
 /// The context of a [`ModulePass`](crate::ModulePass). It is also a [`PassCx`].
 pub struct ModuleCx<'ir> {
     pub(crate) common: PassCx<'ir>,
+}
+
+/// The context of a [`LoopPass`](crate::LoopPass). It is also a [`FunctionCx`].
+pub struct LoopCx<'ir> {
+    pub(crate) outer: FunctionCx<'ir>,
+    pub(crate) header: Block<'ir>,
+    pub(crate) visits: &'ir RefCell<Vec<Block<'ir>>>,
 }
 
 impl<'ir> PassCx<'ir> {
@@ -153,21 +160,41 @@ impl<'ir> FunctionCx<'ir> {
     }
 }
 
-macro_rules! is_a_pass_context {
-    ($($name:ident),*) => {$(
+impl<'ir> LoopCx<'ir> {
+    /// The header of the loop that the pass runs on. It names the loop across edits.
+    pub fn header(&self) -> Block<'ir> {
+        self.header
+    }
+
+    /// The loop as it is now. It is an error to ask once edits have left its header without a loop.
+    pub fn current(&self) -> Result<Loop<'_, 'ir>> {
+        let gone = || Error::new(format!("`{:?}` is no longer the header of a loop", self.header));
+        self.editor.analyses().loop_with_header(self.header).ok_or_else(gone)
+    }
+
+    /// Has the passes of this `loop(…)` run next on the loop that has `header` when this pass ends, if one does.
+    ///
+    /// It may be a loop that the pass has made, which would otherwise be left out, or its own, to run on it again.
+    pub fn visit(&self, header: Block<'ir>) {
+        self.visits.borrow_mut().push(header);
+    }
+}
+
+macro_rules! is_also {
+    ($($name:ident.$field:ident: $base:ident),*) => {$(
         impl<'ir> Deref for $name<'ir> {
-            type Target = PassCx<'ir>;
-            fn deref(&self) -> &PassCx<'ir> {
-                &self.common
+            type Target = $base<'ir>;
+            fn deref(&self) -> &$base<'ir> {
+                &self.$field
             }
         }
 
         impl<'ir> DerefMut for $name<'ir> {
-            fn deref_mut(&mut self) -> &mut PassCx<'ir> {
-                &mut self.common
+            fn deref_mut(&mut self) -> &mut $base<'ir> {
+                &mut self.$field
             }
         }
     )*};
 }
 
-is_a_pass_context!(FunctionCx, ModuleCx);
+is_also!(FunctionCx.common: PassCx, ModuleCx.common: PassCx, LoopCx.outer: FunctionCx);

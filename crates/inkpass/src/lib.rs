@@ -23,8 +23,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! - A pass is a [`FunctionPass`] or a [`ModulePass`]. It reads through the handles of [`ir`], asks
-//!   for what is in [`analysis`], and changes things through [`edit`].
+//! - A pass is a [`FunctionPass`], a [`ModulePass`] or a [`LoopPass`]. It reads through the handles of [`ir`],
+//!   asks for what is in [`analysis`], and changes things through [`edit`].
 //! - A [`Registry`] names passes and turns text, or [`Step`]s, into a [`Pipeline`].
 //! - An [`Observer`] sees every pass that runs, and [`testing`] checks yours.
 //! - A [`Source`] gives a module, and [`codegen`] turns one into text, bitcode, assembly or an object.
@@ -50,7 +50,7 @@ pub mod testing;
 mod verify;
 
 pub use call_stack::with_call_stack_level;
-pub use context::{FunctionCx, ModuleCx, PassCx};
+pub use context::{FunctionCx, LoopCx, ModuleCx, PassCx};
 pub use diagnostic::{CallStackLevel, Diagnostic, ErrorKind, Severity, Snippet, SourceLine, nearest};
 pub use error::{Error, Result};
 pub use inkpass_llvm::bridge::{ExtensionPoint, Level, Logging};
@@ -60,7 +60,7 @@ pub use link::{Library, Linker, change_address_space, link};
 pub use observer::{Observer, PassEvent};
 pub use options::Options;
 pub use panic::catch_panic;
-pub use pass::{FunctionPass, ModulePass};
+pub use pass::{FunctionPass, LoopPass, ModulePass, Required};
 pub use pipeline::{MAX_NESTING, OptLevel, Pipeline, Step};
 pub use registry::Registry;
 pub use run::{Outcome, RunOptions, plugin};

@@ -1,8 +1,8 @@
-//! The two kinds of pass.
+//! The three kinds of pass.
 
 use std::sync::Arc;
 
-use crate::{FunctionCx, ModuleCx, Result};
+use crate::{FunctionCx, Level, LoopCx, ModuleCx, Result};
 
 /// A pass that runs on each defined function in turn. A closure `|f: &mut FunctionCx| …` is one.
 ///
@@ -28,6 +28,50 @@ pub trait ModulePass: Send + Sync + 'static {
     }
 }
 
+/// A pass that runs on each loop in turn, inner loops first. A closure `|l: &mut LoopCx| …` is one.
+///
+/// It may do all that a [`FunctionPass`] may. It finds its loop in LCSSA and simplified form, and need not leave it so.
+pub trait LoopPass: Send + Sync + 'static {
+    /// Runs on one loop. An error ends the pipeline.
+    fn run(&self, l: &mut LoopCx<'_>) -> Result<()>;
+
+    /// Whether the pass must run even on `optnone` functions and past a bisect limit, as a lowering must.
+    fn is_required(&self) -> bool {
+        false
+    }
+}
+
+/// Makes a pass of any kind, such as a closure, one that runs on `optnone` functions and past a bisect limit.
+///
+/// ```
+/// # use inkpass::{FunctionCx, Required, Step};
+/// let step = Step::function_pass("lower", Required(|f: &mut FunctionCx| Ok(f.count("functions", 1))));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Required<P>(pub P);
+
+macro_rules! can_be_required {
+    ($($kind:ident on $context:ident),*) => {$(
+        impl<P: $kind> $kind for Required<P> {
+            fn run(&self, cx: &mut $context<'_>) -> Result<()> {
+                self.0.run(cx)
+            }
+
+            fn is_required(&self) -> bool {
+                true
+            }
+        }
+    )*};
+}
+
+can_be_required!(FunctionPass on FunctionCx, ModulePass on ModuleCx, LoopPass on LoopCx);
+
+impl<F: Fn(&mut LoopCx<'_>) -> Result<()> + Send + Sync + 'static> LoopPass for F {
+    fn run(&self, l: &mut LoopCx<'_>) -> Result<()> {
+        self(l)
+    }
+}
+
 impl<F: Fn(&mut FunctionCx<'_>) -> Result<()> + Send + Sync + 'static> FunctionPass for F {
     fn run(&self, f: &mut FunctionCx<'_>) -> Result<()> {
         self(f)
@@ -44,13 +88,23 @@ impl<F: Fn(&mut ModuleCx<'_>) -> Result<()> + Send + Sync + 'static> ModulePass 
 pub(crate) enum AnyPass {
     Function(Arc<dyn FunctionPass>),
     Module(Arc<dyn ModulePass>),
+    Loop(Arc<dyn LoopPass>),
 }
 
 impl AnyPass {
+    pub(crate) fn level(&self) -> Level {
+        match self {
+            Self::Function(_) => Level::Function,
+            Self::Module(_) => Level::Module,
+            Self::Loop(_) => Level::Loop,
+        }
+    }
+
     pub(crate) fn is_required(&self) -> bool {
         match self {
             Self::Function(pass) => pass.is_required(),
             Self::Module(pass) => pass.is_required(),
+            Self::Loop(pass) => pass.is_required(),
         }
     }
 
@@ -58,6 +112,7 @@ impl AnyPass {
         match (self, other) {
             (Self::Function(a), Self::Function(b)) => Arc::ptr_eq(a, b),
             (Self::Module(a), Self::Module(b)) => Arc::ptr_eq(a, b),
+            (Self::Loop(a), Self::Loop(b)) => Arc::ptr_eq(a, b),
             _ => false,
         }
     }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use crate::pass::AnyPass;
 use crate::pipeline::catalog;
-use crate::{Error, ErrorKind, FunctionPass, Level, ModulePass, Options, Result};
+use crate::{Error, ErrorKind, FunctionPass, Level, LoopPass, ModulePass, Options, Result};
 
 type Factory = Arc<dyn Fn(&mut Options<'_>) -> Result<AnyPass> + Send + Sync>;
 
@@ -53,8 +53,19 @@ impl Registry {
         self.define(name, help, Definition::Pass(Level::Module, factory))
     }
 
+    /// Registers a loop pass, as [`function_pass`](Self::function_pass) does a function pass.
+    pub fn loop_pass<P: LoopPass>(
+        &mut self,
+        name: &str,
+        help: &str,
+        make: impl Fn(&mut Options<'_>) -> Result<P> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let factory = Arc::new(move |options: &mut Options<'_>| Ok(AnyPass::Loop(Arc::new(make(options)?))));
+        self.define(name, help, Definition::Pass(Level::Loop, factory))
+    }
+
     pub(crate) fn add_instance(&mut self, name: &str, pass: AnyPass) -> Result<()> {
-        let level = if matches!(pass, AnyPass::Module(_)) { Level::Module } else { Level::Function };
+        let level = pass.level();
         self.define(name, "", Definition::Pass(level, Arc::new(move |_: &mut Options<'_>| Ok(pass.clone()))))
     }
 
@@ -87,7 +98,7 @@ impl Registry {
     pub fn describe(&self) -> String {
         let mut text = String::new();
         let sections =
-            [("module passes", Some(Level::Module)), ("function passes", Some(Level::Function)), ("pipelines", None)];
+            [("module passes", Some(Level::Module)), ("function passes", Some(Level::Function)), ("loop passes", Some(Level::Loop)), ("pipelines", None)];
         for (title, wanted) in sections {
             let mut heading = Some(format!("inkpass {title}:\n"));
             for (name, (help, definition)) in &self.entries {

@@ -60,7 +60,7 @@ pub trait ModuleAnalysis {
 /// [`CallGraph::components`]: super::CallGraph::components
 pub struct Analyses<'ir> {
     module: Module<'ir>,
-    cache: &'ir Cache,
+    pub(super) cache: &'ir Cache,
     pub(crate) llvm: &'ir Freshness,
 }
 

@@ -9,6 +9,7 @@ use inkwell::llvm_sys::prelude::LLVMValueRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::late_machine::LateMachine;
+use super::held::{Held, Stale};
 use super::unverified::{self, Unverified};
 use crate::changes::Changes;
 use crate::ir::{Brand, Function, Global};
@@ -21,6 +22,7 @@ pub(crate) struct Manager<'ir>(NonNull<c_void>, Brand<'ir>);
 // Nothing in Rust points into one of LLVM's results between two calls, so they may be dropped at any time.
 unsafe extern "C" {
     safe fn ink_invalidate<'ir>(manager: Manager<'ir>, function: Function<'ir>, control_flow_changed: bool);
+    safe fn ink_forget_globals<'ir>(manager: Manager<'ir>, function: Function<'ir>);
     safe fn ink_forget_function<'ir>(manager: Manager<'ir>, function: Function<'ir>);
 }
 
@@ -44,8 +46,10 @@ pub(crate) struct Freshness {
     /// The verifier's verdicts since the last edit.
     is_valid: RefCell<FxHashMap<LLVMValueRef, bool>>,
     has_found_module_invalid: Cell<bool>,
+    has_forgotten_globals: Cell<bool>,
     pub(crate) unverified: Unverified,
     pub(crate) machine: LateMachine,
+    pub(crate) held: Held,
 }
 
 impl Freshness {
@@ -62,6 +66,8 @@ impl Freshness {
         self.changes.take();
         self.told.take();
         self.is_valid.take();
+        self.has_forgotten_globals.take();
+        self.held.end();
     }
 
     pub(super) fn note(&self, changes: Changes) {
@@ -69,8 +75,33 @@ impl Freshness {
         let Edits { all, to_control_flow } = self.edits.get();
         let to_control_flow = to_control_flow + u64::from(changes.contains(Changes::CONTROL_FLOW));
         self.edits.set(Edits { all: all + 1, to_control_flow });
-        if !self.is_valid.borrow().is_empty() {
+        if changes.needs_verifying() && !self.is_valid.borrow().is_empty() {
             self.is_valid.take();
+        }
+        if self.held.is_in_use() {
+            self.held.note(changes);
+        }
+    }
+
+    /// A number that changes with each edit of the running pass.
+    pub(super) fn edit_count(&self) -> u64 {
+        self.edits.get().all
+    }
+
+    /// Whether a loop manager holds results for `function`, which must then not be freed.
+    fn is_held(&self, function: Function<'_>) -> bool {
+        self.held.is_in_use() && self.only.get() == Some(function.raw())
+    }
+
+    /// Drops what LLVM knows about who touches which global, if edits may have made it wrong.
+    pub(crate) fn forget_globals(&self, function: Function<'_>) {
+        if !self.changes.get().needs_verifying() || self.has_forgotten_globals.replace(true) {
+            return;
+        }
+        if self.held.is_in_use() {
+            self.held.forget_globals();
+        } else if let Some(manager) = self.manager() {
+            ink_forget_globals(manager, function);
         }
     }
 
@@ -80,7 +111,9 @@ impl Freshness {
 
     /// Drops all that LLVM knows about `function`, even what it takes to last for ever, such as the target's costs.
     pub(crate) fn forget(&self, function: Function<'_>) {
-        if let Some(manager) = self.manager() {
+        if self.is_held(function) {
+            self.held.outdate(Stale::VALUES | Stale::ALL_OTHERS | Stale::TARGET);
+        } else if let Some(manager) = self.manager() {
             ink_forget_function(manager, function);
         }
     }
@@ -96,6 +129,7 @@ impl Freshness {
         while let Some(value) = pending.pop() {
             for user in value.uses().map(|at| at.user) {
                 match user.owner() {
+                    Some(function) if self.is_held(function) => self.held.outdate(Stale::VALUES | Stale::ALL_OTHERS),
                     Some(function) if seen.insert(function.into()) => ink_invalidate(manager, function, true),
                     None if user.as_function().is_none() && seen.insert(user) => pending.push(user),
                     _ => {}
@@ -114,7 +148,9 @@ impl Freshness {
         if function.is_declaration() || function.is_erased() {
             return None;
         }
-        if self.may_have_edited(function) {
+        if self.is_held(function) {
+            self.held.renew();
+        } else if self.may_have_edited(function) {
             let edits = self.edits.get();
             let told = self.told.borrow_mut().insert(function.raw(), edits).unwrap_or_default();
             if told != edits {
@@ -127,15 +163,37 @@ impl Freshness {
     /// The manager, if LLVM can analyse the values of `function`: it would follow a cycle of them for ever.
     pub(crate) fn manager_for_valid<'ir>(&self, function: Function<'ir>) -> Option<Manager<'ir>> {
         let manager = self.manager_for(function)?;
-        if self.unverified.has_module() && self.edits.get().all == 0 && !self.has_found_module_invalid.get() {
-            self.has_found_module_invalid.set(!self.unverified.verify(function.parent()?));
+        if !self.is_valid(function) {
+            return None;
+        }
+        self.forget_globals(function);
+        if self.is_held(function) {
+            // SAFETY: the function is valid.
+            unsafe { self.held.renew_all() };
+        }
+        Some(manager)
+    }
+
+    /// Whether the verifier accepts `function`, which has a body.
+    pub(crate) fn is_valid(&self, function: Function<'_>) -> bool {
+        let is_unedited = self.edits.get().all == 0;
+        if self.unverified.has_module() && is_unedited && !self.has_found_module_invalid.get() {
+            let Some(module) = function.parent() else { return false };
+            self.has_found_module_invalid.set(!self.unverified.verify(module));
         }
         let mut changes = self.unverified.changes_in(function);
         if self.may_have_edited(function) {
             changes |= self.changes.get();
         }
+        if !changes.needs_verifying() {
+            return true;
+        }
         let verify = || unverified::is_valid(function, changes);
-        let is_valid = changes.is_empty() || *self.is_valid.borrow_mut().entry(function.raw()).or_insert_with(verify);
-        is_valid.then_some(manager)
+        let is_valid = *self.is_valid.borrow_mut().entry(function.raw()).or_insert_with(verify);
+        // Or a loop pass that only reads would verify it again for each loop.
+        if is_valid && is_unedited {
+            self.unverified.remove_function(function);
+        }
+        is_valid
     }
 }

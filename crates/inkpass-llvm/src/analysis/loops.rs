@@ -1,5 +1,6 @@
 //! A copy of LLVM's loop forest. A [`Loop`] lends out its blocks, which must not lie in memory that LLVM can free.
 
+use std::any::TypeId;
 use std::ffi::c_void;
 use std::fmt;
 use std::ptr::NonNull;
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analyses::{Analyses, FunctionAnalysis, sealed};
 use super::freshness::Manager;
 use crate::changes::Changes;
-use crate::ir::{Block, Function, Value};
+use crate::ir::{Block, Function, Instruction, Snapshot, Value};
 
 type Opaque = NonNull<c_void>;
 
@@ -17,14 +18,22 @@ unsafe extern "C" {
     fn ink_loops<'ir>(manager: Manager<'ir>, function: Function<'ir>) -> Opaque;
     fn ink_loop_of(loops: Opaque, block: Block<'_>) -> Option<Opaque>;
     fn ink_loop_parent(inner: Opaque) -> Option<Opaque>;
+    fn ink_loop_children(of: Opaque, count: &mut usize) -> *const Opaque;
     fn ink_loop_depth(of: Opaque) -> u32;
     fn ink_loop_preheader<'ir>(of: Opaque) -> Option<Block<'ir>>;
     fn ink_loop_blocks<'ir>(of: Opaque, count: &mut usize) -> *const Block<'ir>;
 }
 
+/// # Safety
+/// `of` is a loop that lasts for `'a`.
+unsafe fn blocks_of<'a, 'ir>(of: Opaque) -> &'a [Block<'ir>] {
+    let mut count = 0;
+    // SAFETY: a `Block` is a transparent pointer, and a loop has at least its header.
+    unsafe { std::slice::from_raw_parts(ink_loop_blocks(of, &mut count), count) }
+}
+
 /// LLVM's natural loops.
 pub struct Loops<'ir> {
-    /// In the order that their headers are written.
     all: Vec<Record<'ir>>,
     innermost: FxHashMap<Block<'ir>, usize>,
 }
@@ -52,35 +61,10 @@ impl FunctionAnalysis for Loops<'_> {
             return Loops { all: Vec::new(), innermost: FxHashMap::default() };
         };
         // SAFETY: the function has a body and the manager is current, so the loops last until the next edit.
-        // A `Block` is a transparent pointer, and a loop has at least its header.
         unsafe {
             let forest = ink_loops(manager, function);
-            let blocks_of = |of| {
-                let mut count = 0;
-                std::slice::from_raw_parts(ink_loop_blocks(of, &mut count), count)
-            };
-            let members: Vec<_> =
-                function.blocks().filter_map(|block| Some((block, ink_loop_of(forest, block)?))).collect();
-            let loops: Vec<_> =
-                members.iter().filter(|&&(block, of)| blocks_of(of)[0] == block).map(|it| it.1).collect();
-            let indices: FxHashMap<_, usize> = loops.iter().copied().zip(0..).collect();
-            let copy = |&of| Record {
-                blocks: blocks_of(of).to_vec(),
-                preheader: ink_loop_preheader(of),
-                parent: ink_loop_parent(of).and_then(|outer| indices.get(&outer).copied()),
-                children: Vec::new(),
-                depth: ink_loop_depth(of),
-            };
-            let mut all: Vec<_> = loops.iter().map(copy).collect();
-            for index in 0..all.len() {
-                if let Some(parent) = all[index].parent {
-                    all[parent].children.push(index);
-                }
-            }
-            Loops {
-                all,
-                innermost: members.iter().filter_map(|(block, of)| Some((*block, *indices.get(of)?))).collect(),
-            }
+            let headed_by = |block| ink_loop_of(forest, block).filter(|&of| blocks_of(of)[0] == block);
+            Loops::copy(forest, &Vec::from_iter(function.blocks().filter_map(headed_by)))
         }
     }
 
@@ -89,7 +73,67 @@ impl FunctionAnalysis for Loops<'_> {
     }
 }
 
+impl<'ir> Analyses<'ir> {
+    /// [`Loops::with_header`], at a cost that grows with the loop's nest and not with its function.
+    pub fn loop_with_header(&self, header: Block<'ir>) -> Option<Loop<'_, 'ir>> {
+        let function = header.function();
+        let manager = self.llvm.manager_for(function)?;
+        // SAFETY: the function has a body and the manager is current, so the loops last until the next edit. No other
+        // key has a block's address, and the cache is emptied only through `&mut self` or between passes.
+        let nest = unsafe {
+            let forest = ink_loops(manager, function);
+            let outermost = std::iter::successors(ink_loop_of(forest, header), |&of| ink_loop_parent(of)).last()?;
+            let key = (TypeId::of::<Loops<'static>>(), blocks_of(outermost)[0].raw() as usize);
+            self.cache.get_or_compute(key, "Loops", Changes::CONTROL_FLOW, || Loops::copy_nest(forest, outermost))
+        };
+        nest.with_header(header)
+    }
+}
+
 impl<'ir> Loops<'ir> {
+    /// # Safety
+    /// `forest` is current, and `loops` are whole nests of it.
+    unsafe fn copy(forest: Opaque, loops: &[Opaque]) -> Self {
+        let indices: FxHashMap<_, usize> = loops.iter().copied().zip(0..).collect();
+        let (mut all, mut innermost) = (Vec::new(), FxHashMap::default());
+        for &of in loops {
+            // SAFETY: the caller's promise.
+            unsafe {
+                let own = blocks_of(of).iter().filter(|&&block| ink_loop_of(forest, block) == Some(of));
+                innermost.extend(own.map(|&block| (block, all.len())));
+                all.push(Record {
+                    blocks: blocks_of(of).to_vec(),
+                    preheader: ink_loop_preheader(of),
+                    parent: ink_loop_parent(of).and_then(|outer| indices.get(&outer).copied()),
+                    children: Vec::new(),
+                    depth: ink_loop_depth(of),
+                });
+            }
+        }
+        for index in 0..all.len() {
+            if let Some(parent) = all[index].parent {
+                all[parent].children.push(index);
+            }
+        }
+        Self { all, innermost }
+    }
+
+    /// # Safety
+    /// `forest` is current, and `outermost` is one of its outermost loops.
+    unsafe fn copy_nest(forest: Opaque, outermost: Opaque) -> Self {
+        let (mut loops, mut next) = (vec![outermost], 0);
+        // SAFETY: the caller's promise, and each child is within the count.
+        unsafe {
+            while let Some(&of) = loops.get(next) {
+                let mut count = 0;
+                let children = ink_loop_children(of, &mut count);
+                loops.extend((0..count).map(|index| *children.add(index)));
+                next += 1;
+            }
+            Self::copy(forest, &loops)
+        }
+    }
+
     /// The innermost loop that holds `block`.
     pub fn innermost(&self, block: Block<'ir>) -> Option<Loop<'_, 'ir>> {
         Some(Loop { forest: self, index: *self.innermost.get(&block)? })
@@ -126,6 +170,28 @@ impl<'a, 'ir> Loop<'a, 'ir> {
         &self.record().blocks
     }
 
+    /// The loop's blocks, each after all that dominate it. So a value comes before its uses, but for those in phis.
+    pub fn reverse_post_order(self) -> Vec<Block<'ir>> {
+        let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([self.header()]));
+        let mut path = vec![(self.header(), self.header().successors())];
+        while let Some((block, successors)) = path.last_mut() {
+            match successors.find(|&next| self.contains(next) && seen.insert(next)) {
+                Some(next) => path.push((next, next.successors())),
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// The instructions of the loop and of those inside it, in [`reverse_post_order`](Self::reverse_post_order).
+    pub fn instructions(self) -> Snapshot<Instruction<'ir>> {
+        Vec::from_iter(self.reverse_post_order().into_iter().flat_map(|block| block.instructions())).into_iter()
+    }
+
     /// The block that every entry into the loop goes to.
     pub fn header(self) -> Block<'ir> {
         self.blocks()[0]
@@ -141,7 +207,7 @@ impl<'a, 'ir> Loop<'a, 'ir> {
         Some(Self { index: self.record().parent?, ..self })
     }
 
-    /// The loops that are directly inside this one, in the order that their headers are written.
+    /// The loops that are directly inside this one.
     pub fn children(self) -> Vec<Self> {
         self.record().children.iter().map(|&index| Self { index, ..self }).collect()
     }

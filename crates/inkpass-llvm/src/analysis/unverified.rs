@@ -46,6 +46,11 @@ impl Unverified {
         self.module.set(self.module.get().max(Due::AfterGroup));
     }
 
+    /// Call this when `function` has been found valid.
+    pub(crate) fn remove_function(&self, function: Function<'_>) {
+        self.functions.borrow_mut().remove(&function.raw());
+    }
+
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.module.get() != Due::Now && self.functions.borrow().is_empty()

@@ -8,14 +8,15 @@ use std::ptr::NonNull;
 
 use rustc_hash::FxHashMap;
 
-use super::host::{Host, Resolved};
+use super::host::{Host, Resolved, Subject};
+use super::loop_upkeep::{Invalid, Standing, Upkeep};
 use super::stack::{Frame, Stack, group_name};
-use crate::analysis::{Analyses, Cache, Freshness, Manager};
+use crate::analysis::{Analyses, Cache, Freshness, LoopRun, Manager};
 use crate::changes::Changes;
 use crate::edit::editor::{Editor, Scope};
 use crate::enums::{Changed, ExtensionPoint, Level};
 use crate::ffi::{self, Sink, Str};
-use crate::ir::{Function, Module};
+use crate::ir::{Block, Function, Module};
 use crate::messages::Message;
 
 pub(super) type Opaque = NonNull<c_void>;
@@ -38,12 +39,13 @@ struct Hooks {
         Module<'ir>,
         Option<Function<'ir>>,
         Manager<'ir>,
+        Option<LoopRun>,
     ) -> Changed,
     halted: unsafe extern "C" fn(*const c_void) -> bool,
     may_start: unsafe extern "C" fn(*const c_void, Str<'static>, &Unit<'static>) -> bool,
     before: unsafe extern "C" fn(*const c_void, Str<'static>, &Unit<'static>) -> bool,
     after: unsafe extern "C" fn(*const c_void, Option<&Unit<'static>>, bool) -> bool,
-    skipped: for<'ir> unsafe extern "C" fn(*const c_void, Str<'_>, Function<'ir>),
+    skipped: for<'ir> unsafe extern "C" fn(*const c_void, Str<'_>, Block<'ir>),
     unsettled: unsafe extern "C" fn(*const c_void, u32),
 }
 
@@ -105,6 +107,8 @@ pub(super) struct Bridge<H> {
     strings: RefCell<Vec<String>>,
     /// By the address and length of the class name.
     classes: RefCell<FxHashMap<(usize, usize), Class>>,
+    /// By the host's number.
+    loop_passes: RefCell<FxHashMap<usize, Standing>>,
     /// For each running pass, its `may_edit`. None for one that was stopped as it was about to start.
     open: RefCell<Vec<Option<bool>>>,
     frames: RefCell<Vec<Frame<'static>>>,
@@ -113,8 +117,8 @@ pub(super) struct Bridge<H> {
 
 impl<H: Deref<Target: Host + Sized>> Bridge<H> {
     pub(super) fn new(host: H) -> Self {
-        let (callbacks, is_guest, cache, llvm, strings, classes, open, frames, module) = Default::default();
-        Self { host, callbacks, is_guest, cache, llvm, strings, classes, open, frames, module }
+        let (callbacks, is_guest, cache, llvm, strings, classes, loop_passes, open, frames, module) = Default::default();
+        Self { host, callbacks, is_guest, cache, llvm, strings, classes, loop_passes, open, frames, module }
     }
 
     fn hooks(&self) -> Hooks {
@@ -222,12 +226,16 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
             let this = Self::at(bridge);
             match this.guarded(None, |_| this.host.resolve(&element.text(), level)).flatten() {
                 Some(Resolved::Pipeline(text)) => text.is_empty() || add_pipeline(builder, level, to, &text).is_ok(),
-                Some(_) if !matches!(level, Level::Module | Level::Function) => false,
+                Some(_) if level == Level::Cgscc => false,
+                Some(Resolved::Fixpoint { .. }) if level == Level::Loop => false,
                 Some(Resolved::Fixpoint { rounds, body }) => ffi::checked(|errors| {
                     ink_add_fixpoint(builder, this.hooks(), level, to, rounds, Str::new(&body), errors)
                 })
                 .is_ok(),
-                Some(Resolved::Pass { id, name, text, required }) => {
+                Some(Resolved::Pass { id, name, text, required, shares_manager }) => {
+                    if level == Level::Loop {
+                        this.loop_passes.borrow_mut().insert(id, Standing { is_required: required, shares_manager });
+                    }
                     let (name, text) = (this.keep(name), this.keep(text));
                     let class = Class { name, text, id: Some(id), is_group: false, may_edit: false };
                     this.classes.borrow_mut().insert(Self::key_of(Str::new(name)), class);
@@ -245,34 +253,78 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         module: Module<'ir>,
         function: Option<Function<'ir>>,
         manager: Manager<'ir>,
+        loop_run: Option<LoopRun>,
     ) -> Changed {
-        // SAFETY: the shim passes back what `hooks` gave it, and these parts of the bridge outlive the pass.
-        let (this, cache, llvm) = unsafe {
-            let this = Self::at(bridge);
-            (this, &*std::ptr::from_ref(&this.cache), &*std::ptr::from_ref(&this.llvm))
+        // SAFETY: the shim passes back what `hooks` gave it.
+        let this = unsafe { Self::at(bridge) };
+        // SAFETY: the pass is ended just below, and nothing in between unwinds.
+        unsafe { this.llvm.begin_pass(manager, function) };
+        let changes = match (function, loop_run) {
+            // SAFETY: the shim's record lasts until this call returns.
+            (Some(function), Some(run)) => unsafe { this.run_on_loop(id, module, function, run) },
+            _ => {
+                let changes = this.run_on(id, module, function, function.map_or(Subject::Module, Subject::Function));
+                match function {
+                    _ if !changes.needs_verifying() => {}
+                    Some(function) => this.llvm.unverified.add_function(function, changes),
+                    None => this.llvm.unverified.add_module(),
+                }
+                changes
+            }
         };
-        let in_component = || this.frames.borrow().iter().any(|frame| frame.level == Level::Cgscc);
+        this.llvm.end_pass();
+        match changes {
+            changes if changes.is_empty() => Changed::Nothing,
+            changes if changes.contains(Changes::CONTROL_FLOW) => Changed::Everything,
+            _ => Changed::Instructions,
+        }
+    }
+
+    fn run_on<'ir>(&self, id: usize, module: Module<'ir>, function: Option<Function<'ir>>, subject: Subject<'ir>) -> Changes {
+        // SAFETY: these parts of the bridge outlive the pass.
+        let (cache, llvm) = unsafe { (&*std::ptr::from_ref(&self.cache), &*std::ptr::from_ref(&self.llvm)) };
+        let in_component = || self.frames.borrow().iter().any(|frame| frame.level == Level::Cgscc);
         let scope = match function {
             Some(function) if in_component() => Scope::FunctionInComponent(function),
             Some(function) => Scope::Function(function),
             None => Scope::Module,
         };
         let editor = Editor::new(module, scope, Analyses::new(module, cache, llvm));
-        let run = || this.guarded(None, |stack| this.host.run_pass(id, editor, function, stack));
-        // SAFETY: the pass is ended just below, and `run` does not unwind.
-        unsafe { llvm.begin_pass(manager, function) };
-        let changes = if this.is_guest.get() { module.while_open(run) } else { run() }.unwrap_or(Changes::all());
-        llvm.end_pass();
-        match function {
-            _ if changes.is_empty() => {}
-            Some(function) => llvm.unverified.add_function(function, changes),
-            None => llvm.unverified.add_module(),
+        let run = || self.guarded(None, |stack| self.host.run_pass(id, editor, subject, stack));
+        if self.is_guest.get() { module.while_open(run) } else { run() }.unwrap_or(Changes::all())
+    }
+
+    /// # Safety
+    /// `run` is on `function`, and lives until the pass that has begun is ended.
+    unsafe fn run_on_loop<'ir>(&self, id: usize, module: Module<'ir>, function: Function<'ir>, run: LoopRun) -> Changes {
+        let Some(&standing) = self.loop_passes.borrow().get(&id) else { return Changes::empty() };
+        // SAFETY: the caller's promise.
+        let upkeep = unsafe { Upkeep::new(run, &self.llvm, function, standing) };
+        let is_halted = || self.guarded(None, |_| self.host.halted()).unwrap_or(true);
+        if is_halted() {
+            upkeep.stop();
+            return Changes::empty();
         }
-        match changes {
-            changes if changes.is_empty() => Changed::Nothing,
-            changes if changes.contains(Changes::CONTROL_FLOW) => Changed::Everything,
-            _ => Changed::Instructions,
+        let Ok(before) = upkeep.prepare() else {
+            self.guarded(None, |stack| self.host.found_invalid(stack));
+            upkeep.stop();
+            return Changes::empty();
+        };
+        self.drop_analyses_if(!before.is_empty());
+        let visits = RefCell::default();
+        // SAFETY: the pass has yet to run. It takes any `'ir`, so it cannot keep `visits` past its end.
+        let subject = unsafe { Subject::Loop { header: upkeep.header(), visits: &*std::ptr::from_ref(&visits) } };
+        let own = self.run_on(id, module, Some(function), subject);
+        let after = upkeep.finish(own).unwrap_or_else(|Invalid| {
+            self.guarded(None, |stack| self.host.left_invalid(stack));
+            Changes::empty()
+        });
+        self.drop_analyses_if(!after.is_empty());
+        upkeep.visit(&Vec::from_iter(visits.take().into_iter().map(Block::raw_block)));
+        if is_halted() {
+            upkeep.stop();
         }
+        before | own | after
     }
 
     unsafe extern "C" fn halted(bridge: *const c_void) -> bool {
@@ -344,12 +396,12 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         unsafe { Self::halted(bridge) }
     }
 
-    unsafe extern "C" fn skipped(bridge: *const c_void, class: Str<'_>, function: Function<'_>) {
+    unsafe extern "C" fn skipped(bridge: *const c_void, class: Str<'_>, first: Block<'_>) {
         // SAFETY: the shim passes back what `hooks` gave it.
         let this = unsafe { Self::at(bridge) };
         let known = this.classes.borrow().get(&Self::key_of(class)).copied();
         if let Some(class) = known.filter(|class| class.id.is_some()) {
-            this.guarded(None, |_| this.host.skipped(class.name, function));
+            this.guarded(None, |_| this.host.skipped(class.name, first));
         }
     }
 

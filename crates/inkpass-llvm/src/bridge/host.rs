@@ -1,13 +1,14 @@
 //! What the bridge asks of the Rust side of a run.
 
 use std::any::Any;
+use std::cell::RefCell;
 
 use super::stack::Stack;
 use crate::changes::Changes;
 use crate::edit::editor::Editor;
 use crate::edit_error;
 use crate::enums::Level;
-use crate::ir::Function;
+use crate::ir::{Block, Function};
 use crate::messages::Message;
 
 /// What a pipeline element that LLVM does not know stands for.
@@ -22,6 +23,8 @@ pub enum Resolved {
         text: String,
         /// Whether bisecting and `optnone` leave it in.
         required: bool,
+        /// For a loop pass, whether LLVM's passes may run in the same loop manager.
+        shares_manager: bool,
     },
     /// A pipeline of the same level.
     Pipeline(String),
@@ -34,26 +37,38 @@ pub enum Resolved {
     },
 }
 
+/// What a Rust pass runs on.
+#[derive(Clone, Copy)]
+pub enum Subject<'ir> {
+    /// The whole module.
+    Module,
+    /// One function.
+    Function(Function<'ir>),
+    /// One loop.
+    Loop {
+        /// Its header.
+        header: Block<'ir>,
+        /// For the headers of the loops that the manager is to come to next.
+        visits: &'ir RefCell<Vec<Block<'ir>>>,
+    },
+}
+
 /// The Rust side of a run. A panic in any method is caught and given to [`panicked`](Self::panicked).
 pub trait Host {
     /// What `element` stands for in a list at `level`, if the host knows it.
     fn resolve(&self, element: &str, level: Level) -> Option<Resolved>;
-    /// `function` is set for a function pass.
-    fn run_pass<'ir>(
-        &self,
-        id: usize,
-        editor: Editor<'ir>,
-        function: Option<Function<'ir>>,
-        stack: Stack<'ir>,
-    ) -> Changes;
+    /// Runs the pass that has the number `id`.
+    fn run_pass<'ir>(&self, id: usize, editor: Editor<'ir>, subject: Subject<'ir>, stack: Stack<'ir>) -> Changes;
     /// Whether to skip every pass from now on. In a plugin, LLVM's required passes run all the same.
     fn halted(&self) -> bool;
     /// Whether what Rust passes have changed is verified before one of LLVM's runs.
     fn verifies_edits(&self) -> bool;
     /// That verification has failed. The host must halt.
     fn found_invalid(&self, stack: Stack<'_>);
-    /// LLVM has left the Rust pass `name` out on `function`.
-    fn skipped(&self, name: &str, function: Function<'_>);
+    /// The loop pass that has just run has left its function invalid. The host must halt.
+    fn left_invalid(&self, stack: Stack<'_>);
+    /// LLVM has left the Rust pass `name` out on the function or loop that begins with `first`.
+    fn skipped(&self, name: &str, first: Block<'_>);
     /// The innermost pass or group of `stack` is about to run.
     fn before_pass(&self, stack: Stack<'_>);
     /// It has run, and says whether it changed anything.

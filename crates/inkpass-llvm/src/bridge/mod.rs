@@ -2,11 +2,12 @@
 
 mod hooks;
 mod host;
+mod loop_upkeep;
 mod plugin;
 mod session;
 mod stack;
 
-pub use self::host::{Host, Resolved, changes_of, finish_edits};
+pub use self::host::{Host, Resolved, Subject, changes_of, finish_edits};
 pub use self::plugin::{PassBuilder, PluginInfo};
 pub use self::session::{Plan, expand, list_passes, probe, run};
 pub use self::stack::{Frame, Stack};

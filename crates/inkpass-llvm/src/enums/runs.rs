@@ -1,4 +1,4 @@
-//! Of pipelines, files and messages.
+//! Of pipelines, files, messages and memory.
 
 shared_enums! {
     /// What a pass runs on.
@@ -106,6 +106,38 @@ shared_enums! {
         Nothing,
         Instructions,
         Everything,
+    }
+
+    /// Whether two locations in memory overlap.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum AliasResult {
+        /// They never do.
+        No,
+        /// Nothing is known.
+        May,
+        /// They do, and begin at different addresses.
+        Partial,
+        /// They begin at the same address.
+        Must,
+    }
+
+    /// How far a location extends from its pointer.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub(crate) enum Reach {
+        Exactly,
+        AtMost,
+        Onwards,
+        Anywhere,
+    }
+
+    /// A node of MemorySSA, or none.
+    #[derive(Clone, Copy)]
+    pub(crate) enum AccessKind {
+        None,
+        LiveOnEntry,
+        Def,
+        Use,
+        Phi,
     }
 
     /// What the verifier says.

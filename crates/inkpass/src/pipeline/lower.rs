@@ -30,7 +30,8 @@ const BREAK_MEMORY_SSA: [&str; 6] = [
 
 #[derive(Clone)]
 pub(crate) enum Entry {
-    Pass { name: String, text: String, pass: AnyPass },
+    /// `shares_manager` is for a loop pass: whether LLVM's passes may run in the same loop manager.
+    Pass { name: String, text: String, pass: AnyPass, shares_manager: bool },
     Fixpoint { rounds: u32, body: String, level: Level },
 }
 
@@ -61,6 +62,8 @@ pub(crate) struct Lowering<'a> {
     prober: Prober,
     /// Whether the list of loop passes at hand is that of a `loop-mssa(…)`.
     has_memory_ssa: bool,
+    /// Whether it is known to hold only Rust passes.
+    is_all_rust: bool,
 }
 
 /// `text`, which is a list at `inner`, as one element of a list at `outer`.
@@ -74,7 +77,11 @@ fn nest(text: String, inner: Level, outer: Level) -> String {
 
 impl<'a> Lowering<'a> {
     pub(crate) fn new(registry: &'a Registry, table: &'a mut Table) -> Self {
-        Self { registry, table, prober: Prober::default(), has_memory_ssa: false }
+        Self { registry, table, prober: Prober::default(), has_memory_ssa: false, is_all_rust: false }
+    }
+
+    fn are_rust_passes(&self, elements: &[Element<'_>]) -> bool {
+        elements.iter().all(|element| matches!(self.registry.get(element.name), Some(Definition::Pass(..))))
     }
 
     /// Lowers a whole pipeline. As in opt, a list that begins with a function pass runs function by function.
@@ -84,6 +91,7 @@ impl<'a> Lowering<'a> {
         if level != Level::Module {
             let before = self.table.entries.len();
             self.has_memory_ssa = needs_memory_ssa;
+            self.is_all_rust = self.are_rust_passes(elements);
             match self.list(text, elements, level) {
                 Ok(list) if needs_memory_ssa => return Ok(format!("function(loop-mssa({list}))")),
                 Ok(list) => return Ok(nest(list, level, Level::Module)),
@@ -124,7 +132,7 @@ impl<'a> Lowering<'a> {
                     }
                 })?;
                 options.finish()?;
-                Ok(nest(self.add_pass(element, made), *own, level))
+                Ok(nest(self.add_pass(element, made, level), *own, level))
             }
             (Some(Definition::Pipeline(body)), None) => {
                 options.finish()?;
@@ -154,14 +162,15 @@ impl<'a> Lowering<'a> {
                     Level::Module => (level, AnyPass::Module(Arc::new(Verify))),
                     _ => (Level::Function, AnyPass::Function(Arc::new(Verify))),
                 };
-                Ok(nest(self.add_pass(element, pass), own, level))
+                Ok(nest(self.add_pass(element, pass, level), own, level))
             }
             (None, None) => self.llvm_pass(text, element, level),
         }
     }
 
-    fn add_pass(&mut self, element: &Element<'_>, pass: AnyPass) -> String {
-        self.table.add(Entry::Pass { name: element.name.to_owned(), text: element.head(), pass })
+    fn add_pass(&mut self, element: &Element<'_>, pass: AnyPass, list: Level) -> String {
+        let shares_manager = list == Level::Loop && !self.is_all_rust;
+        self.table.add(Entry::Pass { name: element.name.to_owned(), text: element.head(), pass, shares_manager })
     }
 
     fn group(&mut self, text: &str, element: &Element<'_>, inner: &[Element<'_>], level: Level) -> Result<String> {
@@ -193,6 +202,7 @@ impl<'a> Lowering<'a> {
         }
         if level != Level::Loop {
             self.has_memory_ssa = element.name == "loop-mssa";
+            self.is_all_rust = self.are_rust_passes(inner);
         }
         let list = self.list(text, inner, holds)?;
         Ok(if list.is_empty() { list } else { nest(format!("{head}({list})"), own, level) })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::lower::NEED_MEMORY_SSA;
 use crate::pass::AnyPass;
-use crate::{Error, ErrorKind, FunctionPass, ModulePass, Registry, Result};
+use crate::{Error, ErrorKind, FunctionPass, LoopPass, ModulePass, Registry, Result};
 
 /// A level of LLVM's default pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +59,11 @@ impl Step {
     /// A module pass that needs no registration. `name`, which must be free, is for messages and printing.
     pub fn module_pass(name: &str, pass: impl ModulePass) -> Self {
         Self { instance: Some(AnyPass::Module(Arc::new(pass))), ..Self::named(name) }
+    }
+
+    /// A loop pass that needs no registration. `name`, which must be free, is for messages and printing.
+    pub fn loop_pass(name: &str, pass: impl LoopPass) -> Self {
+        Self { instance: Some(AnyPass::Loop(Arc::new(pass))), ..Self::named(name) }
     }
 
     /// `default<On>`.

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
-use inkpass_llvm::bridge::{self, Changes, Resolved, Stack};
+use inkpass_llvm::bridge::{self, Changes, Resolved, Stack, Subject};
 use inkpass_llvm::messages::{self, Message};
 use tracing::span::EnteredSpan;
 
@@ -13,13 +13,13 @@ use crate::call_stack::backtrace_if_wanted;
 use crate::context::Report;
 use crate::diagnostic::from_message;
 use crate::edit::Editor;
-use crate::ir::{Function, Module, Slot};
+use crate::ir::{Block, Module, Slot};
 use crate::panic::{catch_panic, panic_error};
 use crate::pass::AnyPass;
 use crate::pipeline::lower::{Entry, Table};
 use crate::verify::{Stage, verify_stage};
 use crate::{
-    Diagnostic, Error, ErrorKind, FunctionCx, Level, ModuleCx, Observer, PassCx, PassEvent, RemarkKind, Severity,
+    Diagnostic, Error, ErrorKind, FunctionCx, Level, LoopCx, ModuleCx, Observer, PassCx, PassEvent, RemarkKind, Severity,
 };
 
 /// Verifies the module after passes, any of which may be to blame.
@@ -115,10 +115,8 @@ impl<'a, 'o> Host<'a, 'o> {
 impl bridge::Host for Host<'_, '_> {
     fn resolve(&self, element: &str, level: Level) -> Option<Resolved> {
         match self.table.borrow().find(element)? {
-            (id, Entry::Pass { name, text, pass })
-                if matches!(pass, AnyPass::Module(_)) == (level == Level::Module) =>
-            {
-                Some(Resolved::Pass { id, name: name.clone(), text: text.clone(), required: pass.is_required() })
+            (id, Entry::Pass { name, text, pass, shares_manager }) if pass.level() == level => {
+                Some(Resolved::Pass { id, name: name.clone(), text: text.clone(), required: pass.is_required(), shares_manager: *shares_manager })
             }
             (_, Entry::Fixpoint { rounds, body, level: own }) if *own == level => {
                 Some(Resolved::Fixpoint { rounds: *rounds, body: body.clone() })
@@ -131,7 +129,7 @@ impl bridge::Host for Host<'_, '_> {
         &self,
         id: usize,
         editor: Editor<'ir>,
-        function: Option<Function<'ir>>,
+        subject: Subject<'ir>,
         stack: Stack<'ir>,
     ) -> Changes {
         self.changes.set(Changes::empty());
@@ -142,8 +140,8 @@ impl bridge::Host for Host<'_, '_> {
         };
         let common =
             PassCx { editor, name: stack.frames.last().map_or("", |frame| frame.name), reports: RefCell::default() };
-        let (result, mut common) = match (pass, function) {
-            (AnyPass::Function(pass), Some(function)) => {
+        let (result, mut common) = match (pass, subject) {
+            (AnyPass::Function(pass), Subject::Function(function)) => {
                 let mut cx = FunctionCx { common, function };
                 (catch_panic(|| pass.run(&mut cx)), cx.common)
             }
@@ -151,7 +149,11 @@ impl bridge::Host for Host<'_, '_> {
                 let mut cx = ModuleCx { common };
                 (catch_panic(|| pass.run(&mut cx)), cx.common)
             }
-            (AnyPass::Function(_), None) => (Ok(()), common),
+            (AnyPass::Loop(pass), Subject::Loop { header, visits }) => {
+                let mut cx = LoopCx { outer: FunctionCx { common, function: header.function() }, header, visits };
+                (catch_panic(|| pass.run(&mut cx)), cx.outer.common)
+            }
+            _ => (Ok(()), common),
         };
         let result = result.and_then(|()| Ok(bridge::finish_edits(&mut common.editor)?));
         for report in common.reports.into_inner() {
@@ -195,10 +197,21 @@ impl bridge::Host for Host<'_, '_> {
         }
     }
 
-    fn skipped(&self, name: &str, function: Function<'_>) {
+    fn left_invalid(&self, stack: Stack<'_>) {
         if !self.halted()
-            && function.attributes().get(Slot::Function, "optnone").is_some()
-            && let Some(place) = function.entry().and_then(|entry| entry.terminator())
+            && let Err(error) = self.verify_after(stack, true)
+        {
+            self.fail(error, stack);
+        }
+        if !self.halted() {
+            self.found_invalid(stack);
+        }
+    }
+
+    fn skipped(&self, name: &str, first: Block<'_>) {
+        if !self.halted()
+            && first.function().attributes().get(Slot::Function, "optnone").is_some()
+            && let Some(place) = first.terminator()
         {
             messages::remark(RemarkKind::Missed, name, place, || {
                 format!("`{name}` did not run: the function is `optnone`, and the pass is not required")

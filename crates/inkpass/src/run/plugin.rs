@@ -5,19 +5,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use inkpass_llvm::bridge::PassBuilder;
-use inkpass_llvm::bridge::{self, Changes, Resolved, Stack};
+use inkpass_llvm::bridge::{self, Changes, Resolved, Stack, Subject};
 use inkpass_llvm::messages::{self, Message};
 pub use inkpass_llvm::plugin_entry_point as entry_point;
 
 use super::RunOptions;
 use super::host::Host;
 use crate::edit::Editor;
-use crate::ir::Function;
+use crate::ir::Block;
 use crate::panic::catch_panic;
 use crate::pass::AnyPass;
 use crate::pipeline::lower::{Entry, Lowering, Table};
 use crate::pipeline::{lower_extension, syntax};
-use crate::{Error, ExtensionPoint, FunctionCx, FunctionPass, Level, ModuleCx, ModulePass, Registry, Result, Severity};
+use crate::{Error, ExtensionPoint, FunctionCx, Level, LoopCx, ModuleCx, Registry, Required, Result, Severity};
 
 type TripleFilter = Box<dyn Fn(&str) -> bool>;
 
@@ -41,33 +41,15 @@ impl Extension {
     }
 }
 
-/// Stands where a pass could not be made. Until a pass runs there is no context to report the error to.
-struct Failure(Error);
-
-impl ModulePass for Failure {
-    fn run(&self, _: &mut ModuleCx<'_>) -> Result<()> {
-        Err(self.0.clone())
-    }
-
-    fn is_required(&self) -> bool {
-        true
-    }
-}
-
-impl FunctionPass for Failure {
-    fn run(&self, _: &mut FunctionCx<'_>) -> Result<()> {
-        Err(self.0.clone())
-    }
-
-    fn is_required(&self) -> bool {
-        true
-    }
-}
-
+/// Adds a pass that stands where one could not be made. Until a pass runs there is no context to report the error to.
 fn add_failure(table: &mut Table, level: Level, error: Error) -> String {
-    let failure = Arc::new(Failure(error));
-    let pass = if level == Level::Module { AnyPass::Module(failure) } else { AnyPass::Function(failure) };
-    let placeholder = table.add(Entry::Pass { name: "inkpass".to_owned(), text: "inkpass".to_owned(), pass });
+    let pass = match level {
+        Level::Module => AnyPass::Module(Arc::new(Required(move |_: &mut ModuleCx| Err(error.clone())))),
+        Level::Loop => AnyPass::Loop(Arc::new(Required(move |_: &mut LoopCx| Err(error.clone())))),
+        _ => AnyPass::Function(Arc::new(Required(move |_: &mut FunctionCx| Err(error.clone())))),
+    };
+    let (name, text) = ("inkpass".to_owned(), "inkpass".to_owned());
+    let placeholder = table.add(Entry::Pass { name, text, pass, shares_manager: true });
     if level == Level::Cgscc { format!("function({placeholder})") } else { placeholder }
 }
 
@@ -123,13 +105,13 @@ impl bridge::Host for Guest {
         &self,
         id: usize,
         editor: Editor<'ir>,
-        function: Option<Function<'ir>>,
+        subject: Subject<'ir>,
         stack: Stack<'ir>,
     ) -> Changes {
         if self.gates.iter().any(|(passes, wants)| passes.contains(&id) && !wants(&editor.module().triple())) {
             return Changes::empty();
         }
-        let changes = self.host.run_pass(id, editor, function, stack);
+        let changes = self.host.run_pass(id, editor, subject, stack);
         self.flush(stack);
         changes
     }
@@ -147,8 +129,13 @@ impl bridge::Host for Guest {
         self.flush(stack);
     }
 
-    fn skipped(&self, name: &str, function: Function<'_>) {
-        self.host.skipped(name, function);
+    fn left_invalid(&self, stack: Stack<'_>) {
+        self.host.left_invalid(stack);
+        self.flush(stack);
+    }
+
+    fn skipped(&self, name: &str, first: Block<'_>) {
+        self.host.skipped(name, first);
     }
 
     fn before_pass(&self, _: Stack<'_>) {}

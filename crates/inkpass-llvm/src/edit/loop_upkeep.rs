@@ -1,1 +1,0 @@
-//! What a loop pass owes LLVM's loop manager.
