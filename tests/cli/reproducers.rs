@@ -44,6 +44,15 @@ fn a_failure_inside_a_default_pipeline_needs_none_to_reproduce() {
 }
 
 #[test]
+fn a_crash_in_a_loop_pass_is_blamed_and_reproduced() {
+    let folder = Folder::new();
+    folder.write("spin.ll", "define void @f() {\n br label %spin\nspin:\n br label %spin\n}");
+    let line = "-O2 -passes-ep-late-loop-optimizations=crash-in-loop spin.ll -o out.bc";
+    let script = reproduce(&folder, line, "spin", 70);
+    assert!(script.contains("--passes=function(loop-mssa(crash-in-loop))"), "{script}");
+}
+
+#[test]
 fn a_crash_in_the_back_end_is_blamed_and_reproduced() {
     let folder = Folder::new();
     let foreign = "@llvm.amdgcn.s.getpc()";

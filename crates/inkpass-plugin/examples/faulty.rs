@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use inkpass::{Diagnostic, Error, ExtensionPoint, FunctionCx, Registry, Result};
+use inkpass::{Diagnostic, Error, ExtensionPoint, FunctionCx, LoopCx, Registry, Result};
 use inkpass_gpu::Targets;
 use inkpass_plugin::Plugin;
 
@@ -29,6 +29,7 @@ fn has_fault(name: &str) -> bool {
 
 fn set_up(registry: &mut Registry, _: &mut Targets) -> Result<()> {
     assert!(!has_fault("set-up"), "the set-up has a bug");
+    registry.loop_pass("misbehave-in-loop", "The same, for each loop", |_| Ok(|l: &mut LoopCx| misbehave(l)))?;
     registry.function_pass("misbehave", "Do what the function's name says", |_| Ok(misbehave))
 }
 

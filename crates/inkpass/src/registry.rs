@@ -97,8 +97,12 @@ impl Registry {
     /// The text of `-print-passes`: the registered passes with their options, then LLVM's.
     pub fn describe(&self) -> String {
         let mut text = String::new();
-        let sections =
-            [("module passes", Some(Level::Module)), ("function passes", Some(Level::Function)), ("loop passes", Some(Level::Loop)), ("pipelines", None)];
+        let sections = [
+            ("module passes", Some(Level::Module)),
+            ("function passes", Some(Level::Function)),
+            ("loop passes", Some(Level::Loop)),
+            ("pipelines", None),
+        ];
         for (title, wanted) in sections {
             let mut heading = Some(format!("inkpass {title}:\n"));
             for (name, (help, definition)) in &self.entries {

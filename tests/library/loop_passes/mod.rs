@@ -1,1 +1,7 @@
-//! Loop passes, and the memory analyses.
+//! Loop passes, and the analyses of memory that they lean on.
+
+mod hoisting;
+mod memory;
+mod pipelines;
+mod reshaping;
+pub mod support;

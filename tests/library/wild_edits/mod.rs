@@ -6,6 +6,7 @@
 mod analyses;
 mod debug_info;
 mod edits;
+mod memory;
 mod picks;
 mod utilities;
 
@@ -14,19 +15,20 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use inkpass::analysis::{CallGraph, Dominators, Loops, Ranges};
-use inkpass::{ErrorKind, FunctionCx, ModuleCx, PassCx, Registry, Result, RunOptions};
+use inkpass::{ErrorKind, FunctionCx, LoopCx, ModuleCx, PassCx, Registry, Result, RunOptions};
 use inkpass_tests::seeded;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use self::picks::{Picks, Pool};
+use crate::loop_passes::support::add_checks;
 use crate::support::*;
 use crate::views::{EXCEPTIONS, ODDITIES};
 
 const DEFAULT_CASES: u32 = 2000;
 
 static EDITS: LazyLock<Vec<(&str, edits::Edit)>> =
-    LazyLock::new(|| [edits::EDITS, utilities::EDITS, debug_info::EDITS, analyses::EDITS].concat());
+    LazyLock::new(|| [edits::EDITS, utilities::EDITS, debug_info::EDITS, analyses::EDITS, memory::EDITS].concat());
 
 /// An index into [`EDITS`], and numbers that pick its arguments.
 type Edit = (usize, [usize; 4]);
@@ -71,14 +73,34 @@ define void @kernel(ptr align 8 %p, i32 %a, i32 %b) {
 !1 = !{!"int", !{!"root"}, i64 0}
 "#;
 
-/// `wild` is a module pass, and `wild-function` makes the same edits as a function pass.
-const PIPELINES: [&str; 6] = [
+/// Loops with several exits, calls that throw, and a global.
+const WOVEN: &str = r#"
+static int seen;
+bool test(int);
+struct Guard { ~Guard(); };
+int woven(int *__restrict in, int *out, int n, bool flag) {
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < 40; ++j) {
+      if (flag) out[j] += *in / n;
+      if (out[i] == 7) return j;
+    }
+  do { Guard guard; ++seen; } while (test(*in));
+  return seen;
+}
+"#;
+
+/// `wild` is a module pass, and `wild-function` and `wild-loop` make the same edits as function and loop passes.
+const PIPELINES: [&str; 10] = [
     "wild,default<O2>",
     "wild,always-inline,function(sroa,instcombine,simplifycfg,gvn),globaldce",
     "wild,wild,default<O1>",
     "require<globals-aa>,function(require<memoryssa>,wild-function,early-cse<memssa>,loop-mssa(licm),jump-threading)",
     "function(require<scalar-evolution>,wild-function,correlated-propagation),default<O2>",
     "cgscc(inline,function(wild-function,instcombine),function-attrs)",
+    "require<globals-aa>,function(loop-mssa(loop-rotate,wild-loop,licm,simple-loop-unswitch<nontrivial>,lnicm),check-kept)",
+    "function(loop(indvars,wild-loop,loop-interchange,indvars,loop-deletion,loop-unroll-full),check-kept)",
+    "function(loop(wild-loop,wild-loop),check-kept),default<O1>",
+    "cgscc(inline,function(loop-mssa(wild-loop),check-kept,dse))",
 ];
 
 /// Asks the analyses about the place of the last edit, so that they are cached for the next.
@@ -89,6 +111,7 @@ fn ask<'ir>(cx: &PassCx<'ir>, picks: &Picks<'ir>) {
     cx.analysis_of::<Dominators>(f).is_available(picks.x, it);
     cx.analysis_of::<Loops>(f).depth(picks.block);
     cx.module_analysis::<CallGraph>().callers(f);
+    memory::ask(cx.editor().analyses(), picks);
 }
 
 fn make_edits(cx: &mut PassCx<'_>, edits: &[Edit]) -> Result<()> {
@@ -111,6 +134,10 @@ fn make_edits(cx: &mut PassCx<'_>, edits: &[Edit]) -> Result<()> {
 
 fn registry(edits: Vec<Edit>) -> Registry {
     let (mut registry, same) = (Registry::new(), edits.clone());
+    add_checks(&mut registry);
+    let again = edits.clone();
+    let on_loop = move |l: &mut LoopCx| make_edits(l, &again);
+    registry.loop_pass("wild-loop", "", move |_| Ok(on_loop.clone())).unwrap();
     let on_module = move |m: &mut ModuleCx| make_edits(m, &edits);
     let on_function = move |f: &mut FunctionCx| make_edits(f, &same);
     registry.module_pass("wild", "", move |_| Ok(on_module.clone())).unwrap();
@@ -124,6 +151,8 @@ fn no_sequence_of_edits_crashes() {
     let windows = ["--target=x86_64-pc-windows-msvc", "-fcxx-exceptions", "-O1"];
     let [itanium, funclets] = [&["-g", "-O1"][..], &windows].map(|flags| clang(EXCEPTIONS, flags));
     let modules = [LOOPS, ODDITIES, DELICATE, DELICATE, &itanium, &funclets];
+    let [plain, with_funclets] = [&["-g", "-O1"][..], &windows].map(|flags| clang(WOVEN, flags));
+    let with_loops = [LOOPS, &plain, &with_funclets];
     let edit = (0..EDITS.len(), [0..1000_usize, 0..12_usize, 0..12_usize, 0..1000_usize]);
     // Most long sequences end in invalid IR, which LLVM's passes never see.
     let edits = prop_oneof![prop::collection::vec(edit.clone(), 1..5), prop::collection::vec(edit, 5..16)];
@@ -133,7 +162,8 @@ fn no_sequence_of_edits_crashes() {
             "{module} {pipeline} {:?}",
             Vec::from_iter(edits.iter().map(|&(index, numbers)| (EDITS[index].0, numbers)))
         );
-        match run_with(&registry(edits).pipeline(pipeline)?, modules[module], &RunOptions::default()) {
+        let ir = if pipeline.contains("wild-loop") { with_loops[module % with_loops.len()] } else { modules[module] };
+        match run_with(&registry(edits).pipeline(pipeline)?, ir, &RunOptions::default()) {
             Ok((_, outcome)) => {
                 optimized.set(optimized.get() + u32::from(outcome.counters().next().is_some()));
                 made.borrow_mut().extend(outcome.counters().map(|(_, name, _)| name.to_owned()));

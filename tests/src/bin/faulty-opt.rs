@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use inkpass::inkwell::targets::TargetData;
 use inkpass::ir::Call;
-use inkpass::{Diagnostic, Error, FunctionCx, Result};
+use inkpass::{Diagnostic, Error, FunctionCx, LoopCx, Result};
 use nix::sys::signal::{Signal, raise};
 
 type Fault = for<'ir> fn(&mut FunctionCx<'ir>, Call<'ir>) -> Result<()>;
@@ -102,6 +102,9 @@ fn eat(_: &mut FunctionCx, _: Call) -> Result<()> {
 
 fn main() {
     inkpass_opt::main_with(|registry, _| {
+        registry.loop_pass("crash-in-loop", "Crash at the first loop", |_| {
+            Ok(|_: &mut LoopCx| raise(Signal::SIGSEGV).map_err(Error::new))
+        })?;
         FAULTS.into_iter().try_for_each(|(name, fault)| {
             registry.function_pass(name, "Go wrong at a call of @trigger", move |_| {
                 Ok(move |f: &mut FunctionCx| f.calls_to("trigger").try_for_each(|call| fault(f, call)))

@@ -8,8 +8,8 @@ use std::ptr::NonNull;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::late_machine::LateMachine;
 use super::held::{Held, Stale};
+use super::late_machine::LateMachine;
 use super::unverified::{self, Unverified};
 use crate::changes::Changes;
 use crate::ir::{Brand, Function, Global};

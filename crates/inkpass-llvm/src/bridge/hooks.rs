@@ -117,7 +117,8 @@ pub(super) struct Bridge<H> {
 
 impl<H: Deref<Target: Host + Sized>> Bridge<H> {
     pub(super) fn new(host: H) -> Self {
-        let (callbacks, is_guest, cache, llvm, strings, classes, loop_passes, open, frames, module) = Default::default();
+        let (callbacks, is_guest, cache, llvm, strings, classes, loop_passes, open, frames, module) =
+            Default::default();
         Self { host, callbacks, is_guest, cache, llvm, strings, classes, loop_passes, open, frames, module }
     }
 
@@ -280,7 +281,13 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         }
     }
 
-    fn run_on<'ir>(&self, id: usize, module: Module<'ir>, function: Option<Function<'ir>>, subject: Subject<'ir>) -> Changes {
+    fn run_on<'ir>(
+        &self,
+        id: usize,
+        module: Module<'ir>,
+        function: Option<Function<'ir>>,
+        subject: Subject<'ir>,
+    ) -> Changes {
         // SAFETY: these parts of the bridge outlive the pass.
         let (cache, llvm) = unsafe { (&*std::ptr::from_ref(&self.cache), &*std::ptr::from_ref(&self.llvm)) };
         let in_component = || self.frames.borrow().iter().any(|frame| frame.level == Level::Cgscc);
@@ -296,7 +303,13 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
 
     /// # Safety
     /// `run` is on `function`, and lives until the pass that has begun is ended.
-    unsafe fn run_on_loop<'ir>(&self, id: usize, module: Module<'ir>, function: Function<'ir>, run: LoopRun) -> Changes {
+    unsafe fn run_on_loop<'ir>(
+        &self,
+        id: usize,
+        module: Module<'ir>,
+        function: Function<'ir>,
+        run: LoopRun,
+    ) -> Changes {
         let Some(&standing) = self.loop_passes.borrow().get(&id) else { return Changes::empty() };
         // SAFETY: the caller's promise.
         let upkeep = unsafe { Upkeep::new(run, &self.llvm, function, standing) };

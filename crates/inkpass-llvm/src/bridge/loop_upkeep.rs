@@ -86,7 +86,11 @@ impl<'a, 'ir> Upkeep<'a, 'ir> {
         let reshaped = changes.contains(Changes::CONTROL_FLOW);
         let is_due = reshaped || self.standing.shares_manager || held.waits_for_verifier();
         // SAFETY: the run is live, and the control flow is as it was.
-        if is_due || !unsafe { ink_loop_run_is_closed(self.run) } { self.restore(reshaped) } else { Ok(Changes::empty()) }
+        if is_due || !unsafe { ink_loop_run_is_closed(self.run) } {
+            self.restore(reshaped)
+        } else {
+            Ok(Changes::empty())
+        }
     }
 
     fn restore(&self, simplify: bool) -> Result<Changes, Invalid> {

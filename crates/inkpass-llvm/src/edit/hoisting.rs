@@ -13,7 +13,12 @@ use crate::edit_error::{Result, refuse};
 use crate::ir::{Block, Instruction, Opcode, Value};
 
 unsafe extern "C" {
-    fn ink_hoist<'ir>(it: Instruction<'ir>, anchor: Instruction<'ir>, speculated: bool, memory: Option<NonNull<c_void>>);
+    fn ink_hoist<'ir>(
+        it: Instruction<'ir>,
+        anchor: Instruction<'ir>,
+        speculated: bool,
+        memory: Option<NonNull<c_void>>,
+    );
 }
 
 fn require_hoistable<'ir>(from: Loop<'_, 'ir>, instructions: &[Instruction<'ir>]) -> Result<()> {

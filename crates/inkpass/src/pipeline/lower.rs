@@ -31,8 +31,17 @@ const BREAK_MEMORY_SSA: [&str; 6] = [
 #[derive(Clone)]
 pub(crate) enum Entry {
     /// `shares_manager` is for a loop pass: whether LLVM's passes may run in the same loop manager.
-    Pass { name: String, text: String, pass: AnyPass, shares_manager: bool },
-    Fixpoint { rounds: u32, body: String, level: Level },
+    Pass {
+        name: String,
+        text: String,
+        pass: AnyPass,
+        shares_manager: bool,
+    },
+    Fixpoint {
+        rounds: u32,
+        body: String,
+        level: Level,
+    },
 }
 
 /// What the placeholders stand for.

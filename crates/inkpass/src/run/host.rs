@@ -19,7 +19,8 @@ use crate::pass::AnyPass;
 use crate::pipeline::lower::{Entry, Table};
 use crate::verify::{Stage, verify_stage};
 use crate::{
-    Diagnostic, Error, ErrorKind, FunctionCx, Level, LoopCx, ModuleCx, Observer, PassCx, PassEvent, RemarkKind, Severity,
+    Diagnostic, Error, ErrorKind, FunctionCx, Level, LoopCx, ModuleCx, Observer, PassCx, PassEvent, RemarkKind,
+    Severity,
 };
 
 /// Verifies the module after passes, any of which may be to blame.
@@ -115,9 +116,13 @@ impl<'a, 'o> Host<'a, 'o> {
 impl bridge::Host for Host<'_, '_> {
     fn resolve(&self, element: &str, level: Level) -> Option<Resolved> {
         match self.table.borrow().find(element)? {
-            (id, Entry::Pass { name, text, pass, shares_manager }) if pass.level() == level => {
-                Some(Resolved::Pass { id, name: name.clone(), text: text.clone(), required: pass.is_required(), shares_manager: *shares_manager })
-            }
+            (id, Entry::Pass { name, text, pass, shares_manager }) if pass.level() == level => Some(Resolved::Pass {
+                id,
+                name: name.clone(),
+                text: text.clone(),
+                required: pass.is_required(),
+                shares_manager: *shares_manager,
+            }),
             (_, Entry::Fixpoint { rounds, body, level: own }) if *own == level => {
                 Some(Resolved::Fixpoint { rounds: *rounds, body: body.clone() })
             }
@@ -125,13 +130,7 @@ impl bridge::Host for Host<'_, '_> {
         }
     }
 
-    fn run_pass<'ir>(
-        &self,
-        id: usize,
-        editor: Editor<'ir>,
-        subject: Subject<'ir>,
-        stack: Stack<'ir>,
-    ) -> Changes {
+    fn run_pass<'ir>(&self, id: usize, editor: Editor<'ir>, subject: Subject<'ir>, stack: Stack<'ir>) -> Changes {
         self.changes.set(Changes::empty());
         let table = self.table.borrow();
         // In a plugin, LLVM runs a required pass even after an error.

@@ -101,13 +101,7 @@ impl bridge::Host for Guest {
         Some(Resolved::Pipeline(if is_wrapped { format!("module({list})") } else { list }))
     }
 
-    fn run_pass<'ir>(
-        &self,
-        id: usize,
-        editor: Editor<'ir>,
-        subject: Subject<'ir>,
-        stack: Stack<'ir>,
-    ) -> Changes {
+    fn run_pass<'ir>(&self, id: usize, editor: Editor<'ir>, subject: Subject<'ir>, stack: Stack<'ir>) -> Changes {
         if self.gates.iter().any(|(passes, wants)| passes.contains(&id) && !wants(&editor.module().triple())) {
             return Changes::empty();
         }

@@ -24,7 +24,12 @@ const ANY_EFFECT: Effect = Effect { reads: true, writes: true };
 unsafe extern "C" {
     fn ink_location_of(access: Instruction<'_>) -> RawLocation<'_>;
     fn ink_argument_location<'ir>(manager: Manager<'ir>, call: Call<'ir>, index: u32) -> RawLocation<'ir>;
-    fn ink_alias<'ir>(manager: Manager<'ir>, f: Function<'ir>, a: &RawLocation<'ir>, b: &RawLocation<'ir>) -> AliasResult;
+    fn ink_alias<'ir>(
+        manager: Manager<'ir>,
+        f: Function<'ir>,
+        a: &RawLocation<'ir>,
+        b: &RawLocation<'ir>,
+    ) -> AliasResult;
     fn ink_effect_on_location<'ir>(manager: Manager<'ir>, of: Instruction<'ir>, on: &RawLocation<'ir>) -> Effect;
     fn ink_effect_on_call<'ir>(manager: Manager<'ir>, of: Instruction<'ir>, on: Call<'ir>) -> Effect;
     fn ink_is_constant_memory<'ir>(manager: Manager<'ir>, function: Function<'ir>, at: &RawLocation<'ir>) -> bool;

@@ -9,7 +9,8 @@ use crate::analysis::loops::Loop;
 use crate::ir::{Block, Function, Instruction};
 
 unsafe extern "C" {
-    fn ink_is_safe_to_speculate<'ir>(manager: Manager<'ir>, it: Instruction<'ir>, at: Option<Instruction<'ir>>) -> bool;
+    fn ink_is_safe_to_speculate<'ir>(manager: Manager<'ir>, it: Instruction<'ir>, at: Option<Instruction<'ir>>)
+    -> bool;
     fn ink_guaranteed_prefix<'ir>(manager: Manager<'ir>, header: Block<'ir>, block: Block<'ir>) -> usize;
 }
 
