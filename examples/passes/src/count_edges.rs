@@ -84,10 +84,9 @@ fn add_printer<'ir>(editor: &mut Editor<'ir>, counters: Value<'ir>, table: Value
     let module = editor.module();
     let (int, long, pointer) = (module.int_type(32), module.int_type(64), module.pointer_type(0));
     let (mode, format) = (editor.add_string("w")?, editor.add_string("edge %s %d -> %d: %llu\n")?);
-    let printer = editor.declare(module.free_name("edges.print"), module.void_type().function(&[]))?;
-    let [entry, each, done] = ["entry", "each", "done"].map(|name| editor.add_block(printer, name));
-    let (entry, each, done) = (entry?, each?, done?);
-    editor.set_linkage(*printer, Linkage::Internal)?;
+    let printer = editor.add_function(module.free_name("edges.print"), module.void_type().function(&[]), Linkage::Internal)?;
+    let entry = printer.entry().expect("a new function has one block");
+    let (each, done) = (editor.add_block(printer, "each")?, editor.add_block(printer, "done")?);
 
     // C libraries do not agree on a symbol for `stderr`.
     let mut builder = editor.at_end(entry)?;

@@ -15,8 +15,7 @@ pub fn register(registry: &mut Registry) -> Result<()> {
 fn flatten(f: &mut FunctionCx) -> Result<()> {
     let (function, number) = (f.function(), f.module().int_type(32));
     let dominators = f.analysis::<Dominators>();
-    let is_target = |&block: &Block| dominators.is_reachable(block) && !jumps_to(block).is_empty();
-    let targets: Vec<_> = function.blocks().filter(is_target).collect();
+    let targets: Vec<_> = function.blocks().filter(|&it| dominators.is_reachable(it) && !jumps_to(it).is_empty()).collect();
     if targets.len() < 2 {
         return Ok(());
     }

@@ -1,1 +1,10 @@
-//! Inlining, outlining and the other utilities.
+//! Inlining, outlining, SSA and the other larger edits.
+
+mod cleanup;
+mod edges;
+mod globals;
+mod inlining;
+mod loops;
+mod outlining;
+mod programs;
+mod ssa;
