@@ -18,7 +18,7 @@ bool ink_needs_entry_block(Instruction *I) {
 }
 
 bool ink_is_lifetime_marker(Instruction *I) { return I->isLifetimeStartOrEnd(); }
-bool ink_is_swift_error(Value *V) { return V->isSwiftError(); }
+bool ink_value_is_swift_error(Value *V) { return V->isSwiftError(); }
 bool ink_call_is_convergent(Instruction *I) { return isa<CallBase>(I) && cast<CallBase>(I)->isConvergent(); }
 bool ink_cannot_duplicate(Instruction *I) { return isa<CallBase>(I) && cast<CallBase>(I)->cannotDuplicate(); }
 bool ink_call_returns_twice(CallBase *Call) { return Call->hasFnAttr(Attribute::ReturnsTwice); }

@@ -12,7 +12,7 @@ unsafe extern "C" {
     pub(super) safe fn ink_call_is_convergent(instruction: Instruction<'_>) -> bool;
     pub(super) safe fn ink_cannot_duplicate(instruction: Instruction<'_>) -> bool;
     pub(super) safe fn ink_is_lifetime_marker(instruction: Instruction<'_>) -> bool;
-    safe fn ink_is_swift_error(value: Value<'_>) -> bool;
+    safe fn ink_value_is_swift_error(value: Value<'_>) -> bool;
 }
 
 impl<'ir> Editor<'ir> {
@@ -45,7 +45,7 @@ pub(super) fn is_ordinary(ty: Type<'_>) -> bool {
 
 /// Checks that the users of `value` may get it by way of memory or a phi.
 pub(super) fn require_ordinary(value: Value<'_>) -> Result<()> {
-    if !is_ordinary(value.ty()) || ink_is_swift_error(value) {
+    if !is_ordinary(value.ty()) || ink_value_is_swift_error(value) {
         return refuse(format!("pass `{value:?}` through memory or a phi"), "it can only be used directly");
     }
     Ok(())
