@@ -1,1 +1,6 @@
-//! Scalar evolution, known bits, frequencies, uniformity and the target.
+//! The views of LLVM's analyses, and the expander.
+
+mod evolution;
+mod expansion;
+mod targets;
+mod values;

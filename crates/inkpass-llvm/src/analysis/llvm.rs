@@ -78,6 +78,10 @@ llvm_analysis! {
 }
 
 impl<'ir> Dominators<'ir> {
+    pub(super) fn of(function: Function<'ir>, llvm: &'ir Freshness) -> Self {
+        Self(View { llvm, function, get: ink_dominators })
+    }
+
     /// Whether every path from the entry to `b` passes through `a`.
     pub fn dominates(&self, a: Block<'ir>, b: Block<'ir>) -> bool {
         // SAFETY: the tree is current, and the blocks are its function's.
