@@ -39,7 +39,8 @@ fn a_reused_value_loses_its_flags_and_a_division_cannot_trap() {
     assert!(wanted.iter().all(|it| result.after.contains(it)), "{}", result.after);
 }
 
-const AWKWARD: &str = r#"
+/// Loops and values that the expander cannot work with.
+pub const AWKWARD: &str = r#"
 declare void @may_throw()
 declare i32 @__CxxFrameHandler3(...)
 define void @awkward(i64 %n, i1 %c) personality ptr @__CxxFrameHandler3 {

@@ -1,6 +1,6 @@
 //! The views of LLVM's analyses, and the expander.
 
-mod evolution;
-mod expansion;
-mod targets;
+pub mod evolution;
+pub mod expansion;
+pub mod targets;
 mod values;

@@ -4,11 +4,11 @@ use inkpass::{FunctionCx, Result};
 
 use crate::support::*;
 
-const NVPTX: [&str; 3] = ["nvptx64-nvidia-cuda", "ptx_kernel", "llvm.nvvm.read.ptx.sreg.tid.x"];
-const AMDGPU: [&str; 3] = ["amdgcn-amd-amdhsa", "amdgpu_kernel", "llvm.amdgcn.workitem.id.x"];
+pub const NVPTX: [&str; 3] = ["nvptx64-nvidia-cuda", "ptx_kernel", "llvm.nvvm.read.ptx.sreg.tid.x"];
+pub const AMDGPU: [&str; 3] = ["amdgcn-amd-amdhsa", "amdgpu_kernel", "llvm.amdgcn.workitem.id.x"];
 
 /// Each thread goes round as often as its number says.
-fn kernel([triple, convention, thread]: [&str; 3]) -> String {
+pub fn kernel([triple, convention, thread]: [&str; 3]) -> String {
     format!(
         r#"target triple = "{triple}"
         declare i32 @{thread}()

@@ -5,9 +5,16 @@ use std::hint::black_box;
 use inkpass::analysis::*;
 use inkpass::edit::{Editor, Result};
 use inkpass::ir::*;
+use inkpass::{ErrorKind, RunOptions};
+use inkpass_tests::seeded;
+use proptest::prelude::*;
 
 use super::edits::Edit;
 use super::picks::Picks;
+use crate::llvm_analyses::evolution::SWEEP;
+use crate::llvm_analyses::expansion::AWKWARD;
+use crate::llvm_analyses::targets::{AMDGPU, NVPTX, kernel};
+use crate::support::{LOOPS, run_with};
 
 /// The header of a loop, if the function has any, and at times any block.
 fn header<'ir>(editor: &Editor<'ir>, p: &Picks<'ir>) -> Block<'ir> {
@@ -138,3 +145,21 @@ pub const EDITS: &[(&str, Edit)] = &[
     ("ask_about_values", ask_about_values),
     ("ask_about_target", ask_about_target),
 ];
+
+/// The other modules have few loops and no GPU, and pick these edits seldom.
+#[test]
+fn no_question_about_loops_or_a_target_crashes() {
+    let cases = std::env::var("INKPASS_WILD_CASES").map_or(super::DEFAULT_CASES / 4, |cases| cases.parse().unwrap());
+    let modules = [SWEEP, AWKWARD, LOOPS, &(kernel(NVPTX) + SWEEP), &(kernel(AMDGPU) + SWEEP)];
+    let ours = EDITS.iter().filter_map(|(name, _)| super::EDITS.iter().position(|it| it.0 == *name));
+    let edit = (prop::sample::select(Vec::from_iter(ours)), [0..1000_usize, 0..12_usize, 0..12_usize, 0..1000_usize]);
+    let property = |(module, edits): (usize, Vec<super::Edit>)| {
+        println!("{module} {edits:?}");
+        let pipeline = super::registry(edits).pipeline("wild-function")?;
+        if let Err(error) = run_with(&pipeline, modules[module], &RunOptions::default()) {
+            prop_assert!(error.kind() == ErrorKind::BrokenIr, "{error}");
+        }
+        Ok(())
+    };
+    seeded(cases).run(&(0..modules.len(), prop::collection::vec(edit, 1..6)), property).unwrap();
+}

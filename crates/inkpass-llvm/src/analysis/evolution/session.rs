@@ -105,6 +105,10 @@ impl<'ir> Session<'ir> {
     /// The expression of `value`, or the value as an unknown if that is too large.
     pub(super) fn of(&self, value: Value<'ir>) -> Option<Scev<'ir>> {
         self.integer_type(value.ty()).filter(|_| self.subject.holds(value))?;
+        // It has a pointer's type, but no address.
+        if value.as_function().is_some_and(Function::is_intrinsic) {
+            return None;
+        }
         // SAFETY: the value is an integer or pointer of this function.
         let whole = self.export(unsafe { ink_scev_of(self.evolution, value) });
         Some(whole.unwrap_or_else(|| Scev::new(ScevKind::Unknown(value), value.ty(), NoWrap::empty())))
