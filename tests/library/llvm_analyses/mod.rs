@@ -2,5 +2,6 @@
 
 pub mod evolution;
 pub mod expansion;
+mod in_loop_passes;
 pub mod targets;
 mod values;
