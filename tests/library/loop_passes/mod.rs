@@ -4,4 +4,5 @@ mod hoisting;
 mod memory;
 mod pipelines;
 mod reshaping;
+mod scale;
 pub mod support;
