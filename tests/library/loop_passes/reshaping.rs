@@ -197,3 +197,14 @@ fn what_llvm_knew_of_a_global_is_dropped_once_a_pass_gives_its_address_away() {
     let (_, outcome) = run(&registry, "require<globals-aa>,function(loop-mssa(it,licm),check-kept)", ir);
     assert_eq!(outcome.counters().count(), 1);
 }
+
+#[test]
+fn a_pass_that_versions_each_loop_ends() {
+    let (after, seen) = reshape(|l| {
+        let (flag, blocks) = (value(l.function(), "flag"), l.current()?.blocks().to_vec());
+        l.edit().version_loop(&blocks, flag, ".copy")?;
+        Ok(())
+    });
+    assert_eq!(after.matches("store i32 %j").count(), 4, "{after}");
+    assert_eq!(seen, "first inner outer");
+}

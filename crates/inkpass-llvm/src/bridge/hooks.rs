@@ -9,11 +9,10 @@ use std::ptr::NonNull;
 use rustc_hash::FxHashMap;
 
 use super::host::{Host, Resolved, Subject};
-use super::loop_upkeep::{Invalid, Standing, Upkeep};
+use super::loop_upkeep::Standing;
 use super::stack::{Frame, Stack, group_name};
-use crate::analysis::{Analyses, Cache, Freshness, LoopRun, Manager};
+use crate::analysis::{Cache, Freshness, LoopRun, Manager};
 use crate::changes::Changes;
-use crate::edit::editor::{Editor, Scope};
 use crate::enums::{Changed, ExtensionPoint, Level};
 use crate::ffi::{self, Sink, Str};
 use crate::ir::{Block, Function, Module};
@@ -22,7 +21,7 @@ use crate::messages::Message;
 pub(super) type Opaque = NonNull<c_void>;
 
 #[repr(C)]
-struct Unit<'ir> {
+pub(super) struct Unit<'ir> {
     level: Level,
     module: Option<Module<'ir>>,
     functions: *const Function<'ir>,
@@ -96,22 +95,22 @@ struct Class {
 
 /// The state behind the hooks. Its `'static` handles and names never leave it with that lifetime.
 pub(super) struct Bridge<H> {
-    host: H,
+    pub(super) host: H,
     callbacks: Cell<Option<Opaque>>,
     /// Whether the pass managers are someone else's, who may do anything between two outermost passes.
-    is_guest: Cell<bool>,
+    pub(super) is_guest: Cell<bool>,
     /// Before `llvm`, which its results point to.
-    cache: Cache,
+    pub(super) cache: Cache,
     pub(super) llvm: Freshness,
     /// The names and texts of Rust passes, which LLVM points into.
     strings: RefCell<Vec<String>>,
     /// By the address and length of the class name.
     classes: RefCell<FxHashMap<(usize, usize), Class>>,
     /// By the host's number.
-    loop_passes: RefCell<FxHashMap<usize, Standing>>,
+    pub(super) loop_passes: RefCell<FxHashMap<usize, Standing>>,
     /// For each running pass, its `may_edit`. None for one that was stopped as it was about to start.
     open: RefCell<Vec<Option<bool>>>,
-    frames: RefCell<Vec<Frame<'static>>>,
+    pub(super) frames: RefCell<Vec<Frame<'static>>>,
     module: Cell<Option<Module<'static>>>,
 }
 
@@ -151,7 +150,7 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
     }
 
     /// Calls the host, with any panic caught before it reaches C++.
-    fn guarded<'ir, T>(&self, unit: Option<&Unit<'ir>>, call: impl FnOnce(Stack<'ir>) -> T) -> Option<T> {
+    pub(super) fn guarded<'ir, T>(&self, unit: Option<&Unit<'ir>>, call: impl FnOnce(Stack<'ir>) -> T) -> Option<T> {
         let frames = self.frames.borrow();
         // SAFETY: the frames' functions are those of passes still running, and the host's methods take any `'ir`,
         // so nothing in the stack outlives this call.
@@ -208,7 +207,7 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
         unsafe { &*bridge.cast() }
     }
 
-    fn drop_analyses_if(&self, may_edit: bool) {
+    pub(super) fn drop_analyses_if(&self, may_edit: bool) {
         if may_edit && !self.cache.is_empty() {
             // SAFETY: no Rust pass is running, so no result is borrowed.
             self.guarded(None, |_| unsafe { self.cache.invalidate(Changes::all()) });
@@ -279,65 +278,6 @@ impl<H: Deref<Target: Host + Sized>> Bridge<H> {
             changes if changes.contains(Changes::CONTROL_FLOW) => Changed::Everything,
             _ => Changed::Instructions,
         }
-    }
-
-    fn run_on<'ir>(
-        &self,
-        id: usize,
-        module: Module<'ir>,
-        function: Option<Function<'ir>>,
-        subject: Subject<'ir>,
-    ) -> Changes {
-        // SAFETY: these parts of the bridge outlive the pass.
-        let (cache, llvm) = unsafe { (&*std::ptr::from_ref(&self.cache), &*std::ptr::from_ref(&self.llvm)) };
-        let in_component = || self.frames.borrow().iter().any(|frame| frame.level == Level::Cgscc);
-        let scope = match function {
-            Some(function) if in_component() => Scope::FunctionInComponent(function),
-            Some(function) => Scope::Function(function),
-            None => Scope::Module,
-        };
-        let editor = Editor::new(module, scope, Analyses::new(module, cache, llvm));
-        let run = || self.guarded(None, |stack| self.host.run_pass(id, editor, subject, stack));
-        if self.is_guest.get() { module.while_open(run) } else { run() }.unwrap_or(Changes::all())
-    }
-
-    /// # Safety
-    /// `run` is on `function`, and lives until the pass that has begun is ended.
-    unsafe fn run_on_loop<'ir>(
-        &self,
-        id: usize,
-        module: Module<'ir>,
-        function: Function<'ir>,
-        run: LoopRun,
-    ) -> Changes {
-        let Some(&standing) = self.loop_passes.borrow().get(&id) else { return Changes::empty() };
-        // SAFETY: the caller's promise.
-        let upkeep = unsafe { Upkeep::new(run, &self.llvm, function, standing) };
-        let is_halted = || self.guarded(None, |_| self.host.halted()).unwrap_or(true);
-        if is_halted() {
-            upkeep.stop();
-            return Changes::empty();
-        }
-        let Ok(before) = upkeep.prepare() else {
-            self.guarded(None, |stack| self.host.found_invalid(stack));
-            upkeep.stop();
-            return Changes::empty();
-        };
-        self.drop_analyses_if(!before.is_empty());
-        let visits = RefCell::default();
-        // SAFETY: the pass has yet to run. It takes any `'ir`, so it cannot keep `visits` past its end.
-        let subject = unsafe { Subject::Loop { header: upkeep.header(), visits: &*std::ptr::from_ref(&visits) } };
-        let own = self.run_on(id, module, Some(function), subject);
-        let after = upkeep.finish(own).unwrap_or_else(|Invalid| {
-            self.guarded(None, |stack| self.host.left_invalid(stack));
-            Changes::empty()
-        });
-        self.drop_analyses_if(!after.is_empty());
-        upkeep.visit(&Vec::from_iter(visits.take().into_iter().map(Block::raw_block)));
-        if is_halted() {
-            upkeep.stop();
-        }
-        before | own | after
     }
 
     unsafe extern "C" fn halted(bridge: *const c_void) -> bool {

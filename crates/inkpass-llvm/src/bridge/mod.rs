@@ -4,6 +4,7 @@ mod hooks;
 mod host;
 mod loop_upkeep;
 mod plugin;
+mod running;
 mod session;
 mod stack;
 
