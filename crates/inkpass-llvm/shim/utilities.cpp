@@ -21,7 +21,6 @@ bool ink_is_lifetime_marker(Instruction *I) { return I->isLifetimeStartOrEnd(); 
 bool ink_value_is_swift_error(Value *V) { return V->isSwiftError(); }
 bool ink_call_is_convergent(Instruction *I) { return isa<CallBase>(I) && cast<CallBase>(I)->isConvergent(); }
 bool ink_cannot_duplicate(Instruction *I) { return isa<CallBase>(I) && cast<CallBase>(I)->cannotDuplicate(); }
-bool ink_call_returns_twice(CallBase *Call) { return Call->hasFnAttr(Attribute::ReturnsTwice); }
 bool ink_is_trivially_dead(Instruction *I) { return isInstructionTriviallyDead(I); }
 bool ink_wraps_global(Value *V) { return isa<DSOLocalEquivalent, NoCFIValue>(V); }
 unsigned ink_space_of_new_globals(Module *M) { return M->getDataLayout().getDefaultGlobalsAddressSpace(); }

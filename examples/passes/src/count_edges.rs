@@ -6,7 +6,9 @@
 use std::collections::{HashMap, HashSet};
 
 use inkpass::edit::{Builder, Editor, Terminator, UsedList, Variable};
-use inkpass::ir::{AtomicOperation, AtomicOrdering, Block, Function, Global, IntPredicate, Linkage, Opcode, Slot, Type, Value};
+use inkpass::ir::{
+    AtomicOperation, AtomicOrdering, Block, Function, Global, IntPredicate, Linkage, Opcode, Slot, Type, Value,
+};
 use inkpass::{ModuleCx, Registry, Result};
 
 pub fn register(registry: &mut Registry) -> Result<()> {
@@ -57,7 +59,11 @@ fn count_edges(m: &mut ModuleCx) -> Result<()> {
 
 fn edges_of(function: Function) -> Vec<(Block, Block)> {
     let mut seen = HashSet::new();
-    function.blocks().flat_map(|from| from.successors().map(move |to| (from, to))).filter(|&it| seen.insert(it)).collect()
+    function
+        .blocks()
+        .flat_map(|from| from.successors().map(move |to| (from, to)))
+        .filter(|&it| seen.insert(it))
+        .collect()
 }
 
 fn add_internal<'ir>(editor: &mut Editor<'ir>, name: &str, contents: Value<'ir>, is_gpu: bool) -> Result<Global<'ir>> {
@@ -80,11 +86,18 @@ fn withdraw_promises(editor: &mut Editor) -> Result<()> {
     Ok(())
 }
 
-fn add_printer<'ir>(editor: &mut Editor<'ir>, counters: Value<'ir>, table: Value<'ir>, row: Type<'ir>, length: i64) -> Result<Function<'ir>> {
+fn add_printer<'ir>(
+    editor: &mut Editor<'ir>,
+    counters: Value<'ir>,
+    table: Value<'ir>,
+    row: Type<'ir>,
+    length: i64,
+) -> Result<Function<'ir>> {
     let module = editor.module();
     let (int, long, pointer) = (module.int_type(32), module.int_type(64), module.pointer_type(0));
     let (mode, format) = (editor.add_string("w")?, editor.add_string("edge %s %d -> %d: %llu\n")?);
-    let printer = editor.add_function(module.free_name("edges.print"), module.void_type().function(&[]), Linkage::Internal)?;
+    let printer =
+        editor.add_function(module.free_name("edges.print"), module.void_type().function(&[]), Linkage::Internal)?;
     let entry = printer.entry().expect("a new function has one block");
     let (each, done) = (editor.add_block(printer, "each")?, editor.add_block(printer, "done")?);
 
@@ -121,7 +134,12 @@ fn add_printer<'ir>(editor: &mut Editor<'ir>, counters: Value<'ir>, table: Value
 }
 
 /// Calls a function of the C library, which old C may have declared with another signature.
-fn call_c<'ir>(builder: &mut Builder<'_, 'ir>, name: &str, signature: Type<'ir>, arguments: &[Value<'ir>]) -> Result<Value<'ir>> {
+fn call_c<'ir>(
+    builder: &mut Builder<'_, 'ir>,
+    name: &str,
+    signature: Type<'ir>,
+    arguments: &[Value<'ir>],
+) -> Result<Value<'ir>> {
     let callee = match builder.module().global(name) {
         Some(declared) => declared,
         None => *builder.edit().declare(name, signature)?,

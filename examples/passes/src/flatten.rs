@@ -15,7 +15,8 @@ pub fn register(registry: &mut Registry) -> Result<()> {
 fn flatten(f: &mut FunctionCx) -> Result<()> {
     let (function, number) = (f.function(), f.module().int_type(32));
     let dominators = f.analysis::<Dominators>();
-    let targets: Vec<_> = function.blocks().filter(|&it| dominators.is_reachable(it) && !jumps_to(it).is_empty()).collect();
+    let targets: Vec<_> =
+        function.blocks().filter(|&it| dominators.is_reachable(it) && !jumps_to(it).is_empty()).collect();
     if targets.len() < 2 {
         return Ok(());
     }

@@ -27,8 +27,11 @@ impl ModulePass for InlineSmall {
                 continue;
             }
             let is_wanted = |call: &Call| call.attribute(Slot::Function, "noinline").is_none();
-            let calls: Vec<_> =
-                function.calls().filter(|call| call.callee().is_some_and(|it| small.contains(&it))).filter(is_wanted).collect();
+            let calls: Vec<_> = function
+                .calls()
+                .filter(|call| call.callee().is_some_and(|it| small.contains(&it)))
+                .filter(is_wanted)
+                .collect();
             for (&call, result) in calls.iter().zip(m.edit().inline_calls(&calls)) {
                 match result {
                     Ok(_) => m.count("calls inlined", 1),

@@ -42,7 +42,12 @@ struct Search<'ir> {
 
 impl<'ir> Search<'ir> {
     /// Replaces the terminator `last` with a search of `cases`, which are sorted.
-    fn build(&self, editor: &mut Editor<'ir>, last: Instruction<'ir>, cases: &[(Value<'ir>, Block<'ir>)]) -> Result<()> {
+    fn build(
+        &self,
+        editor: &mut Editor<'ir>,
+        last: Instruction<'ir>,
+        cases: &[(Value<'ir>, Block<'ir>)],
+    ) -> Result<()> {
         let end = match *cases {
             [] => Terminator::Jump(self.default),
             [(constant, target)] => {
@@ -59,7 +64,12 @@ impl<'ir> Search<'ir> {
         Ok(())
     }
 
-    fn subtree(&self, editor: &mut Editor<'ir>, parent: Instruction<'ir>, cases: &[(Value<'ir>, Block<'ir>)]) -> Result<Block<'ir>> {
+    fn subtree(
+        &self,
+        editor: &mut Editor<'ir>,
+        parent: Instruction<'ir>,
+        cases: &[(Value<'ir>, Block<'ir>)],
+    ) -> Result<Block<'ir>> {
         let block = editor.add_block(parent.function(), "search")?;
         let last = editor.set_terminator(block, Terminator::Unreachable)?;
         editor.copy_location(last, parent)?;

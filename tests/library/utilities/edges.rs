@@ -77,7 +77,8 @@ fn conditional_code_leaves_allocas_at_the_entry() {
 fn code_goes_on_every_kind_of_edge() {
     let result = edit(IR, |m| {
         for f in m.module().definitions() {
-            let edges: Vec<(Block, Block)> = f.blocks().flat_map(|from| from.successors().map(move |to| (from, to))).collect();
+            let edges: Vec<(Block, Block)> =
+                f.blocks().flat_map(|from| from.successors().map(move |to| (from, to))).collect();
             for ((from, to), place) in edges.iter().zip(m.edit().edge_places(&edges)?) {
                 mark(&mut m.edit().before(place.unwrap())?, &format!("{}.{}", from.name(), to.name()))?;
             }
@@ -85,6 +86,35 @@ fn code_goes_on_every_kind_of_edge() {
         Ok(())
     });
     snapshot!(result.diff());
+}
+
+#[test]
+fn what_leaves_a_funclet_still_goes_to_one_place() {
+    let ir = r#"
+        declare void @may_throw()
+        declare i32 @__CxxFrameHandler3(...)
+        define void @f() personality ptr @__CxxFrameHandler3 {
+        entry:
+          invoke void @may_throw() to label %done unwind label %dispatch
+        dispatch:
+          %switch = catchswitch within none [ label %handler ] unwind label %outer
+        handler:
+          %catch = catchpad within %switch [ ptr null, i32 64, ptr null ]
+          invoke void @may_throw() [ "funclet"(token %catch) ] to label %handled unwind label %outer
+        handled:
+          catchret from %catch to label %done
+        outer:
+          %cleanup = cleanuppad within none []
+          cleanupret from %cleanup unwind to caller
+        done:
+          ret void
+        }"#;
+    let result = edit(ir, |m| {
+        let (f, editor) = (function(m, "f"), m.edit());
+        assert!(editor.on_edge(block(f, "dispatch"), block(f, "outer")).is_err());
+        Ok(mark(&mut editor.on_edge(block(f, "handler"), block(f, "outer"))?, "rethrown")?)
+    });
+    assert!(result.after.contains("cleanuppad within %catch"));
 }
 
 #[test]
@@ -102,7 +132,8 @@ fn code_goes_on_every_exit() {
 #[test]
 fn places_that_cannot_be_are_refused() {
     snapshot!(refusals(IR, |m| {
-        let [plain, windows, computed, declared] = ["plain", "windows", "computed", "may_throw"].map(|it| function(m, it));
+        let [plain, windows, computed, declared] =
+            ["plain", "windows", "computed", "may_throw"].map(|it| function(m, it));
         let (sum, editor) = (instruction(plain, "sum"), m.edit());
         Ok(refused![
             editor.insert_if_then(value(plain, "x"), sum),

@@ -137,7 +137,10 @@ fn an_invalid_function_reaches_none_of_llvms_utilities() {
             editor.exit_places(callee),
             editor.simplify_instructions([sum]),
         ];
-        assert!(messages.iter().all(|it| it == "cannot hand `twice` to LLVM: edits have left it invalid"), "{messages:?}");
+        assert!(
+            messages.iter().all(|it| it == "cannot hand `twice` to LLVM: edits have left it invalid"),
+            "{messages:?}"
+        );
         assert_eq!(editor.simplified(sum), None);
         Ok(editor.set_operand(sum, 0, x)?)
     });

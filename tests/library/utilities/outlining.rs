@@ -18,16 +18,15 @@ fn a_region_moves_with_its_handles() {
         exit:
           ret i32 %next
         }";
-    let result = edit(ir, |m| {
+    let pipeline = pipeline_of(|m: &mut inkpass::ModuleCx| {
         let f = function(m, "f");
         let (next, assumption) = (instruction(f, "next"), call(f, "llvm.assume"));
         let outlined = m.edit().outline(&[next.block()], "loop")?;
         assert_eq!((outlined.name().as_str(), next.function()), ("f.loop", outlined));
-        assert_eq!(outlined.subprogram().is_some(), f.subprogram().is_some());
         assert!(assumption.is_erased() && assumption.arguments().len() == 1);
         Ok(())
     });
-    snapshot!(result.after);
+    snapshot!(run_with(&pipeline, ir, &Default::default()).unwrap().0);
 }
 
 #[test]

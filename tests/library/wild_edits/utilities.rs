@@ -77,7 +77,9 @@ pub const EDITS: &[(&str, Edit)] = &[
     ("promote", promote),
     ("demote value", |e, p| e.demote_value(p.instruction).map(drop)),
     ("demote phi", |e, p| e.demote_phi(p.successor.phis().next().unwrap_or(p.instruction)).map(drop)),
-    ("split predecessors", |e, p| e.split_predecessors(p.successor, &[p.block, p.other_block][..p.n % 3], "in").map(drop)),
+    ("split predecessors", |e, p| {
+        e.split_predecessors(p.successor, &[p.block, p.other_block][..p.n % 3], "in").map(drop)
+    }),
     ("on edge", |e, p| e.on_edge(p.block, p.successor)?.fence(AtomicOrdering::Acquire, "").map(drop)),
     ("on every edge", |e, p| e.edge_places(&edges(p)).map(drop)),
     ("on exits", |e, p| e.insert_on_exits(p.function, |b| b.fence(AtomicOrdering::Release, "").map(drop))),

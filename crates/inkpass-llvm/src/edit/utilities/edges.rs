@@ -16,25 +16,22 @@ unsafe extern "C" {
     fn ink_rename_incoming<'ir>(block: Block<'ir>, old: Block<'ir>, new: Block<'ir>);
 }
 
-/// The pad that a `cleanuppad` or `catchswitch` lies within, or `none`. For a `catchpad`, its `catchswitch`.
-pub(super) fn parent_of_pad(pad: Instruction<'_>) -> Option<Value<'_>> {
-    match pad.opcode() {
-        Opcode::CatchSwitch => pad.operand(0),
-        Opcode::CleanupPad | Opcode::CatchPad => pad.operands().next_back(),
-        _ => None,
-    }
-}
-
 /// Each block that jumps to `block`, once.
 pub(super) fn distinct_predecessors(block: Block<'_>) -> Vec<Block<'_>> {
     let mut seen = FxHashSet::default();
     block.predecessors().filter(|&from| seen.insert(from)).collect()
 }
 
+/// Whether `block` begins with a pad other than a `landingpad`.
+fn is_funclet(block: Block<'_>) -> bool {
+    pad_of(block).is_some_and(|pad| pad.opcode() != Opcode::LandingPad)
+}
+
 /// The terminator of `from`, if all that it does is to go to `to`.
 fn plain_way<'ir>(from: Block<'ir>, to: Block<'ir>) -> Option<Instruction<'ir>> {
+    use Opcode::*;
     let last =
-        from.terminator().filter(|it| matches!(it.opcode(), Opcode::Br | Opcode::Switch | Opcode::IndirectBr))?;
+        from.terminator().filter(|it| matches!(it.opcode(), Br | Switch | IndirectBr | CleanupRet | CatchRet))?;
     // SAFETY: the instruction is a terminator, and every index is in range.
     let is_plain = unsafe {
         (0..LLVMGetNumSuccessors(last.raw())).all(|index| LLVMGetSuccessor(last.raw(), index) == to.raw_block())
@@ -61,10 +58,11 @@ impl<'ir> Editor<'ir> {
         if from.iter().any(|&it| ends_in(it, Opcode::IndirectBr)) {
             return refuse(action(), "`indirectbr` jumps to an address, which would still be the old block's");
         }
-        if pad_of(to).is_some_and(|pad| pad.opcode() == Opcode::CatchPad) {
-            return refuse(action(), "a `catchswitch` leads straight to its handlers");
+        let groups = [from.to_vec()];
+        if is_funclet(to) && self.cleanup_parents(to, &groups)[0].is_none() {
+            return refuse(action(), "it is a `catchswitch`'s handler, or others unwind to it from the same funclet");
         }
-        Ok(self.split_groups(to, &[from.to_vec()], name)[0])
+        Ok(self.split_groups(to, &groups, name)[0])
     }
 
     /// A new block for each group, and perhaps one more for a landing pad.
@@ -81,10 +79,11 @@ impl<'ir> Editor<'ir> {
                 groups.push(others);
             }
         }
+        let parents = if is_funclet(to) { self.cleanup_parents(to, &groups) } else { vec![None; groups.len()] };
         let edges = to.uses();
         let (mut middles, mut middle_of) = (Vec::new(), FxHashMap::default());
-        for group in &groups {
-            let middle = self.add_forwarder(group[0], to, pad, name);
+        for (group, parent) in groups.iter().zip(parents) {
+            let middle = self.add_forwarder(group[0], to, pad, parent, name);
             middle_of.extend(group.iter().map(|&from| (from, middle)));
             middles.push(middle);
         }
@@ -111,20 +110,22 @@ impl<'ir> Editor<'ir> {
         middles
     }
 
-    /// A block after `from` that only goes on to `to`, and can be reached as that is. It leaves phis to the caller.
+    /// A block after `from` that only goes on to `to`, and can be reached as that is. If `to` is a funclet's pad,
+    /// it is a cleanup within `parent`. It leaves phis to the caller.
     fn add_forwarder(
         &mut self,
         from: Block<'ir>,
         to: Block<'ir>,
         pad: Option<Instruction<'ir>>,
+        parent: Option<Value<'ir>>,
         name: &str,
     ) -> Block<'ir> {
         let source = from.terminator();
-        // SAFETY: each arm ends the block. A copy of a landing pad uses only constants, and a cleanup beside a
-        // funclet's pad may unwind to it.
+        // SAFETY: each arm ends the block. A copy of a landing pad uses only constants, and a cleanup within
+        // `parent` may unwind to `to`.
         unsafe {
             let middle = self.empty_block(from, name);
-            if let Some(parent) = pad.and_then(parent_of_pad) {
+            if let Some(parent) = parent {
                 let arguments = std::ptr::null_mut();
                 let cleanup =
                     self.append_to(middle, pad, |b| LLVMBuildCleanupPad(b, parent.raw(), arguments, 0, UNNAMED));
@@ -182,14 +183,15 @@ impl<'ir> Editor<'ir> {
     pub fn on_edge(&mut self, from: Block<'ir>, to: Block<'ir>) -> Result<Builder<'_, 'ir>> {
         match self.edge_places(&[(from, to)])?[0] {
             Some(place) => self.before(place),
-            None => refuse(format!("insert between `{from:?}` and `{to:?}`"), "another `indirectbr` leads there too"),
+            None => refuse(format!("insert between `{from:?}` and `{to:?}`"), "the edge cannot be told from others"),
         }
     }
 
     /// For each edge, an instruction such that code [`before`](Self::before) it runs just when that edge is taken.
     ///
     /// Edges are split where they must be, unwinding ones too. There is no place on the edge of an `indirectbr` to a
-    /// block that another one leads to.
+    /// block that another one leads to, nor on one that unwinds from a `catchswitch`, or from a call in a cleanup
+    /// funclet, to where more of that funclet does.
     pub fn edge_places(&mut self, edges: &[(Block<'ir>, Block<'ir>)]) -> Result<Vec<Option<Instruction<'ir>>>> {
         let mut predecessors: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
         for &(from, to) in edges {
@@ -214,13 +216,17 @@ impl<'ir> Editor<'ir> {
         }
         let mut indirect = Vec::new();
         for to in targets {
-            let (by_address, direct): (Vec<_>, Vec<_>) =
+            let (by_address, direct): (Vec<Block<'ir>>, Vec<_>) =
                 critical[&to].iter().partition(|&&from| ends_in(from, Opcode::IndirectBr));
             indirect.extend(by_address.into_iter().map(|from| (from, to)));
-            if !direct.is_empty() {
-                let groups: Vec<_> = direct.iter().map(|&from| vec![from]).collect();
-                for (from, middle) in direct.into_iter().zip(self.split_groups(to, &groups, "edge")) {
-                    places.insert((from, to), middle.terminator());
+            let mut groups: Vec<_> = direct.into_iter().map(|from| vec![from]).collect();
+            if is_funclet(to) {
+                let mut parents = self.cleanup_parents(to, &groups).into_iter();
+                groups.retain(|_| parents.next().flatten().is_some());
+            }
+            if !groups.is_empty() {
+                for (group, middle) in groups.iter().zip(self.split_groups(to, &groups, "edge")) {
+                    places.insert((group[0], to), middle.terminator());
                 }
             }
         }

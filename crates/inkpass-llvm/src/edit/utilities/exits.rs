@@ -6,22 +6,15 @@ use inkwell::llvm_sys::core::*;
 use rustc_hash::FxHashSet;
 
 use super::checks::{has_attribute, pad_of};
-use super::edges::parent_of_pad;
 use super::pieces::RESHAPED;
+use super::unwinding::{enclosing_pads, funclets_of, ink_has_funclets, parent_of_pad};
 use crate::edit::builder::{Builder, UNNAMED};
 use crate::edit::editor::{Editor, Graveyard};
 use crate::edit_error::{Result, refuse};
-use crate::ir::{Block, Call, Function, Instruction, Opcode, Value};
+use crate::ir::{Block, Call, Function, Instruction, Opcode};
 
 unsafe extern "C" {
     safe fn ink_could_be_invoke(call: Call<'_>) -> bool;
-    safe fn ink_has_funclets(function: Function<'_>) -> bool;
-    fn ink_find_funclets<'ir>(
-        function: Function<'ir>,
-        calls: *const Call<'ir>,
-        pads: *mut Option<Value<'ir>>,
-        count: usize,
-    ) -> Option<Call<'ir>>;
     fn ink_unwind_to<'ir>(graveyard: NonNull<Graveyard>, old: Instruction<'ir>, pad: Block<'ir>) -> Instruction<'ir>;
 }
 
@@ -36,30 +29,17 @@ const PERSONALITIES: [&str; 7] = [
     "__gcc_personality_v0",
 ];
 
-fn has_personality(function: Function<'_>) -> bool {
-    // SAFETY: the value is a function.
-    unsafe { LLVMHasPersonalityFn(function.raw()) != 0 }
-}
-
 /// Where an `invoke`, `cleanupret` or `catchswitch` unwinds to, unless that is the caller.
 fn unwind_target(last: Instruction<'_>) -> Option<Block<'_>> {
     // SAFETY: the getter takes these three.
     unsafe { Block::maybe(LLVMGetUnwindDest(last.raw())) }
 }
 
-/// The pad `innermost`, and those round it.
-fn enclosing_pads(innermost: Option<Value<'_>>) -> impl Iterator<Item = Instruction<'_>> {
-    std::iter::successors(innermost.and_then(Value::as_instruction), |&pad| parent_of_pad(pad)?.as_instruction())
-}
-
 /// What may unwind to the caller, in a valid function with funclets.
 fn escapes_from_funclets(function: Function<'_>) -> Result<Vec<Instruction<'_>>> {
     let calls: Vec<_> = function.calls().collect();
-    let mut pads = vec![None; calls.len()];
-    // SAFETY: the calls are live and in the function, which is valid.
-    if let Some(call) = unsafe { ink_find_funclets(function, calls.as_ptr(), pads.as_mut_ptr(), calls.len()) } {
-        return refuse(format!("catch what `{call}` throws"), "several exception funclets share its block");
-    }
+    let pads = funclets_of(function, &calls)
+        .or_else(|call| refuse(format!("catch what `{call}` throws"), "several exception funclets share its block"))?;
     let mut sources: Vec<_> = calls.into_iter().map(Instruction::from).zip(pads).collect();
     for last in function.blocks().filter_map(Block::terminator) {
         match last.opcode() {
@@ -68,8 +48,7 @@ fn escapes_from_funclets(function: Function<'_>) -> Result<Vec<Instruction<'_>>>
             _ => {}
         }
     }
-    // All that unwinds out of one funclet must go to one place. So where some of it stays in the function, the rest
-    // is known not to throw.
+    // Where some of what leaves a funclet stays in the function, the rest is known not to throw.
     let (mut caught, mut escapes) = (FxHashSet::default(), Vec::new());
     for (source, within) in sources {
         if !source.is_terminator() {
@@ -128,7 +107,7 @@ impl<'ir> Editor<'ir> {
         } else {
             function.calls().filter(|&call| ink_could_be_invoke(call)).map(Instruction::from).collect()
         };
-        if !escapes.is_empty() && !has_personality(function) {
+        if !escapes.is_empty() && function.personality().is_none() {
             let personality = self.usual_personality()?;
             self.require_usable(personality.into(), function)?;
             self.record(RESHAPED);

@@ -3,7 +3,6 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
-use inkwell::llvm_sys::core::{LLVMGetPersonalityFn, LLVMHasPersonalityFn};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checks::{has_attribute, ink_cannot_duplicate};
@@ -13,7 +12,7 @@ use crate::changes::Changes;
 use crate::edit::editor::{Editor, Graveyard};
 use crate::edit_error::{Result, refuse};
 use crate::ffi::Str;
-use crate::ir::{Block, Call, Function, Instruction, Value};
+use crate::ir::{Block, Call, Function, Instruction};
 
 type Report<'ir> = unsafe extern "C" fn(*mut c_void, Instruction<'ir>);
 
@@ -31,11 +30,6 @@ unsafe extern "C" {
 unsafe extern "C" fn collect<'ir>(calls: *mut c_void, new: Instruction<'ir>) {
     // SAFETY: the shim passes back the vector that it was given.
     unsafe { &mut *calls.cast::<Vec<Call<'ir>>>() }.extend(new.as_call());
-}
-
-fn personality_of(function: Function<'_>) -> Option<Value<'_>> {
-    // SAFETY: the value is a function, and has a personality if it is asked for it.
-    unsafe { (LLVMHasPersonalityFn(function.raw()) != 0).then(|| Value::new(LLVMGetPersonalityFn(function.raw()))) }
 }
 
 /// Why the body of `callee` would not do what `call` does. LLVM's inliner leaves these to its callers.
@@ -109,9 +103,9 @@ impl<'ir> Editor<'ir> {
         // SAFETY: the call is direct and fits its callee, and both functions are valid. The reason is a literal.
         let obstacle = unsafe { ink_inline_obstacle(manager, call) }.text();
         if !obstacle.is_empty() {
-            return fail(&format!("LLVM finds {obstacle}"));
+            return fail(&format!("LLVM objects: {obstacle}"));
         }
-        let personality = personality_of(callee);
+        let personality = callee.personality();
         if personality.is_some() && callee.calls().chain([call]).any(|it| self.placed_calls.contains(&it)) {
             return fail("a call that this pass has placed does not name its exception funclet yet");
         }

@@ -103,6 +103,8 @@ impl<'ir> Editor<'ir> {
 
     fn close_nest(&mut self, function: Function<'ir>, header: Option<Block<'ir>>) -> Result<()> {
         self.require_valid(function)?;
+        // Results are dropped ahead of an edit, though only LLVM knows whether this will be one.
+        self.analyses.invalidate(Changes::INSTRUCTIONS);
         // SAFETY: the function is valid, and the block a loop's header. The shim keeps what LLVM would free.
         if unsafe { ink_form_lcssa(self.graveyard(), function, header) } {
             self.record(Changes::INSTRUCTIONS | Changes::CALLS);

@@ -16,5 +16,6 @@ mod outlining;
 mod pieces;
 mod ssa;
 mod stack;
+mod unwinding;
 
 pub use loop_copies::LoopCopy;

@@ -2,7 +2,7 @@
 
 use std::ptr::NonNull;
 
-use inkwell::llvm_sys::core::LLVMGetGC;
+use inkwell::llvm_sys::core::{LLVMGetOperand, LLVMIsAValueAsMetadata};
 use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use rustc_hash::FxHashSet;
 
@@ -21,7 +21,6 @@ struct Region<'ir>(*const Block<'ir>, usize);
 unsafe extern "C" {
     fn ink_can_extract(region: Region<'_>) -> bool;
     safe fn ink_has_in_alloca(call: Call<'_>) -> bool;
-    safe fn ink_call_returns_twice(call: Call<'_>) -> bool;
     fn ink_extract<'ir>(
         graveyard: NonNull<Graveyard>,
         function: Function<'ir>,
@@ -48,7 +47,11 @@ fn is_tied_to_function(instruction: Instruction<'_>) -> bool {
         return TIED_INTRINSICS.split(' ').any(|start| name.starts_with(start));
     }
     match instruction.as_call() {
-        Some(call) => call.tail() == Tail::Must || ink_call_returns_twice(call) || ink_has_in_alloca(call),
+        Some(call) => {
+            call.tail() == Tail::Must
+                || call.attribute(Slot::Function, "returns_twice").is_some()
+                || ink_has_in_alloca(call)
+        }
         None => matches!(instruction.opcode(), Opcode::Alloca | Opcode::IndirectBr | Opcode::CallBr),
     }
 }
@@ -65,9 +68,8 @@ impl Surroundings {
         let hides_local = |operand: Value<'_>| {
             // SAFETY: any value may be asked, and one that wraps a value has that as its operand.
             unsafe {
-                let wrapper = operand.is_a(inkwell::llvm_sys::core::LLVMIsAValueAsMetadata);
-                wrapper
-                    .is_some_and(|it| !Value::new(inkwell::llvm_sys::core::LLVMGetOperand(it.raw(), 0)).is_constant())
+                let wrapper = operand.is_a(LLVMIsAValueAsMetadata);
+                wrapper.is_some_and(|it| !Value::new(LLVMGetOperand(it.raw(), 0)).is_constant())
             }
         };
         let is_comparison = |it| intrinsic_name(it).is_some_and(|name| name.starts_with("eh.typeid.for"));
@@ -168,8 +170,7 @@ impl<'ir> Editor<'ir> {
         if blocks.is_empty() || inside.len() < blocks.len() || blocks.iter().any(|it| taken.contains(it)) {
             return fail("it is empty, or has a block that was given before");
         }
-        // SAFETY: the value is a function.
-        if has_attribute(function, "naked") || !unsafe { LLVMGetGC(function.raw()) }.is_null() {
+        if has_attribute(function, "naked") || function.garbage_collector().is_some() {
             return fail("the function is naked, or has a garbage collector");
         }
         let dominators = self.analyses.function::<Dominators>(function);

@@ -109,9 +109,11 @@ impl<'ir> Editor<'ir> {
             values.extend(Some(value).filter(|it| !uses_of.contains_key(it)));
             uses_of.entry(value).or_default().push(at);
         }
-        if values.iter().any(|it| it.is_terminator() && result_block(*it).is_none()) {
-            for &invoke in values.iter().filter(|it| it.is_terminator()) {
-                self.isolate_result(invoke);
+        let crowded: Vec<_> = values.iter().filter(|&&it| it.is_terminator() && result_block(it).is_none()).collect();
+        if !crowded.is_empty() {
+            for from in crowded.into_iter().map(|invoke| invoke.block()) {
+                let normal = from.successors().next().unwrap_or(from);
+                self.split_groups(normal, &[vec![from]], "normal");
             }
             // The splits have reordered the entries of phis.
             return self.repair_ssa(function).map(|_| count);
@@ -122,12 +124,5 @@ impl<'ir> Editor<'ir> {
             unsafe { self.rewrite_uses(&[(home.unwrap_or(value.block()), *value)], &uses_of[&value]) };
         }
         Ok(count)
-    }
-
-    /// Sees to it that `invoke` has a [`result_block`], and returns that.
-    pub(super) fn isolate_result(&mut self, invoke: Instruction<'ir>) -> Block<'ir> {
-        let from = invoke.block();
-        let normal = from.successors().next().unwrap_or(from);
-        result_block(invoke).unwrap_or_else(|| self.split_groups(normal, &[vec![from]], "normal")[0])
     }
 }

@@ -52,7 +52,7 @@ impl<'ir> Editor<'ir> {
     }
 
     /// Stores the result of `instruction` in a new stack slot, which is returned, and makes each user load it.
-    /// Edges can then change with no regard for dominance.
+    /// Edges can then change with no regard for dominance. An `invoke` gets a new block to continue in, for the store.
     pub fn demote_value(&mut self, instruction: impl Into<Instruction<'ir>>) -> Result<Value<'ir>> {
         let value = instruction.into();
         self.require_editable(value)?;
@@ -68,15 +68,11 @@ impl<'ir> Editor<'ir> {
             }
         }
         let mut continuations = Vec::new();
-        match value.opcode() {
-            Opcode::Invoke => continuations.push(self.isolate_result(value)),
-            Opcode::CallBr => {
-                let mut seen = FxHashSet::default();
-                for to in value.block().successors().filter(|&to| seen.insert(to)) {
-                    continuations.extend(self.split_groups(to, &[vec![value.block()]], "edge"));
-                }
+        if value.is_terminator() {
+            let mut seen = FxHashSet::default();
+            for to in value.block().successors().filter(|&to| !to.is_pad() && seen.insert(to)) {
+                continuations.extend(self.split_groups(to, &[vec![value.block()]], "edge"));
             }
-            _ => {}
         }
         self.drop_lifetime_markers(*value);
         let slot = self.at_entry(value.function())?.alloca(value.ty())?;
@@ -92,7 +88,7 @@ impl<'ir> Editor<'ir> {
             loads.insert(place, load);
             self.set_operand(user, at.index, load)?;
         }
-        if continuations.is_empty() {
+        if !value.is_terminator() {
             self.after(value)?.store(*value, slot)?;
         }
         for block in continuations {
