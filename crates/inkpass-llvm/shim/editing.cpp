@@ -3,7 +3,7 @@
 
 #include "llvm-c/Core.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -109,7 +109,17 @@ void ink_set_operand(Instruction *I, unsigned Index, Value *V) {
     Address->setResultElementType(GetElementPtrInst::getIndexedType(Address->getSourceElementType(), SmallVector<Value *>(Address->indices())));
 }
 
-AllocaInst *ink_build_alloca(IRBuilder<> *Builder, Type *T, unsigned Space) { return Builder->CreateAlloca(T, Space); }
+// Gives each edge of `New` that `Old` has too its place among the target's predecessors, whose order steers LLVM's passes.
+void ink_inherit_edges(Graveyard *G, Instruction *New, Instruction *Old) {
+  for (auto [Ours, Theirs] : zip(New->operands(), Old->operands())) {
+    if (isa<BasicBlock>(Ours) && Ours.get() == Theirs.get()) {
+      Ours.set(G->Block);
+      Ours.swap(Theirs);
+    }
+  }
+}
+
+void ink_set_incoming(PHINode *Phi, BasicBlock *From, Value *V) { Phi->setIncomingValueForBlock(From, V); }
 CallBase *ink_version_call(CallBase *Call, Value *Callee) { return &versionCallSite(*Call, Callee, nullptr); }
 BasicBlock *ink_split_block(Instruction *At, Str Name) { return At->getParent()->splitBasicBlock(At, StringRef(Name)); }
 

@@ -126,6 +126,8 @@ bool ink_is_built_in_metadata(unsigned Kind) {
 ink::MetadataClass ink_metadata_class(Metadata *M) {
   if (isa<MDTuple>(M))
     return ink::MetadataClass::Tuple;
+  if (isa<DIAssignID>(M))
+    return ink::MetadataClass::Assignment;
   if (isa<MDNode>(M))
     return isa<DISubprogram>(M) ? ink::MetadataClass::Subprogram : ink::MetadataClass::OtherNode;
   if (isa<MDString>(M))

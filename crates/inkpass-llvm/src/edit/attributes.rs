@@ -27,9 +27,7 @@ impl<'ir> ParameterAttribute<'ir> {
 }
 
 fn require_parameter<'ir>(of: Attributed<'ir>, index: usize, attribute: Attribute<'ir>) -> Result<()> {
-    let count = if of.is_call() { LLVMGetNumArgOperands } else { LLVMCountParams };
-    // SAFETY: the getter fits the holder.
-    if index >= unsafe { count(of.0.raw()) } as usize {
+    if index >= of.parameter_count() {
         return refuse(format!("add `{attribute}` to parameter {index} of `{:?}`", of.0), "there is none");
     }
     Ok(())

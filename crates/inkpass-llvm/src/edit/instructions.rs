@@ -8,9 +8,9 @@ use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 
 use super::builder::{require_arguments, require_pointer};
 use super::calls::{has_no_address, require_call_operand, require_callable};
-use super::control_flow::Terminator;
 use super::editor::{Editor, Graveyard, require_unused};
 use super::places::require_open_before;
+use super::terminators::Terminator;
 use crate::changes::Changes;
 use crate::edit_error::{Result, refuse};
 use crate::ir::operations::require_gep;
@@ -62,6 +62,17 @@ impl<'ir> Editor<'ir> {
         unsafe { ink_bury_instruction(self.graveyard(), instruction) }
     }
 
+    /// Erases `old`, giving its uses and its name to `new` if that has its type. Otherwise it must be unused.
+    pub(super) fn hand_over(&mut self, old: Instruction<'ir>, new: Instruction<'ir>) -> Result<()> {
+        let (name, is_alike) = (old.name_bytes(), old.ty() == new.ty());
+        if is_alike {
+            // SAFETY: both are instructions of one type.
+            unsafe { self.move_uses(*old, *new) };
+        }
+        self.bury(old);
+        if is_alike && !name.is_empty() { self.rename(new, name) } else { Ok(()) }
+    }
+
     fn require_movable(&self, instruction: Instruction<'ir>, action: &str) -> Result<()> {
         self.require_editable(instruction)?;
         if instruction.is_terminator() {
@@ -102,7 +113,9 @@ impl<'ir> Editor<'ir> {
         if old == new {
             return Ok(());
         }
-        if new.as_instruction().is_some_and(|it| it.opcode() != Opcode::Phi && it.operands().any(|used| used == old)) {
+        let uses_old = |it: Instruction<'ir>| it.opcode() != Opcode::Phi && it.operands().any(|used| used == old);
+        // Unreachable code may use itself already.
+        if new.as_instruction().is_some_and(uses_old) && !old.as_instruction().is_some_and(uses_old) {
             return refuse(format!("replace `{old:?}` with `{new:?}`"), "it would use itself; use `set_operand`");
         }
         // These are the only replacements that suit one place for their type and not another.
@@ -166,7 +179,8 @@ impl<'ir> Editor<'ir> {
 
     /// Moves `instruction`, with its debug location, to just before `anchor` in the same function.
     ///
-    /// In another block it loses metadata and attributes, such as `!noundef`, that held only where it was.
+    /// In another block it loses metadata and attributes, such as `!noundef`, that held only where it was. A phi
+    /// can move only among the phis of its block.
     pub fn move_before(
         &mut self,
         instruction: impl Into<Instruction<'ir>>,
@@ -175,7 +189,9 @@ impl<'ir> Editor<'ir> {
         let (instruction, anchor) = (instruction.into(), anchor.into());
         self.require_movable(instruction, "move")?;
         self.require_usable(anchor.into(), instruction.function())?;
-        if [instruction, anchor].iter().any(|it| it.opcode() == Opcode::Phi || it.is_pad()) {
+        let [moves_phi, is_before_phi] = [instruction, anchor].map(|it| it.opcode() == Opcode::Phi);
+        let reorders_phis = moves_phi && is_before_phi && instruction.block() == anchor.block();
+        if !reorders_phis && (moves_phi || is_before_phi || anchor.is_pad()) {
             return refuse(format!("move `{instruction}` before `{anchor}`"), "phis and exception pads stay first");
         }
         if instruction != anchor && instruction.next() != Some(anchor) {

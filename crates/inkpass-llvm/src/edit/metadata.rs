@@ -42,6 +42,11 @@ fn is_allocation(operand: &Metadata<'_, '_>) -> bool {
     matches!(operand, Node(node) if matches!(node.operands().as_slice(), [Node(_), String(_), ..]))
 }
 
+/// Whether `node` can tie `holder` to a `#dbg_assign` record.
+fn is_assignment<'ir>(holder: Value<'ir>, node: Node<'ir>) -> bool {
+    holder.as_instruction().is_some() && node.class() == MetadataClass::Assignment
+}
+
 /// What the LangRef says that a node of this kind holds, if `operands` are something else and the verifier would not say.
 fn missed_shape(kind: &str, operands: &[Metadata<'_, '_>]) -> Option<&'static str> {
     use Metadata::{Node, String, Value};
@@ -71,7 +76,7 @@ impl<'ir> Editor<'ir> {
         if on.as_instruction().is_none() && on.is_a(LLVMIsAGlobalObject).is_none() {
             return refuse(format!("attach `!{kind}` to `{on:?}`"), "it is no instruction, function or variable");
         }
-        if node.is_some() && matches!(kind, "dbg" | "DIAssignID") {
+        if node.is_some_and(|node| kind == "dbg" || (kind == "DIAssignID" && !is_assignment(on, node))) {
             return refuse(format!("attach `!{kind}`"), "LLVM takes only its own nodes there; use `copy_location`");
         }
         if let Some(node) = node {

@@ -5,6 +5,7 @@
 //! that its definition does not dominate, is left to the verifier, which runs before any of LLVM's passes.
 
 mod aggregates;
+mod arithmetic;
 mod atomics;
 pub(crate) mod attributes;
 pub(crate) mod builder;
@@ -20,18 +21,26 @@ mod globals;
 mod hoisting;
 mod instructions;
 mod interop;
+mod loop_upkeep;
+mod memory;
 mod metadata;
+mod new_call;
+mod pads;
+mod phis;
 mod places;
 mod properties;
+mod terminators;
 mod utilities;
 
 pub use builder::Builder;
-pub use control_flow::Terminator;
 pub use debug_info::*;
 pub use definitions::FlagBehavior;
 pub use editor::Editor;
 pub use globals::{UsedList, Variable};
 pub use interop::Inkwell;
+pub use new_call::NewCall;
+pub use pads::Pad;
+pub use terminators::Terminator;
 pub use utilities::*;
 
 pub use crate::cloning::{CloneRequest, Clones, DebugType, NewParameter, ParameterChange};

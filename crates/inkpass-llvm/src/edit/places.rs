@@ -37,13 +37,7 @@ impl<'ir> Editor<'ir> {
         if before.opcode() == Opcode::Phi || before.is_pad() {
             return refuse(format!("insert before `{before}`"), "phis and exception pads come first in their block");
         }
-        Ok(Builder {
-            editor: self,
-            before,
-            location: located_as.raw_location(),
-            ahead_of_records: false,
-            is_ahead_of_final_call: false,
-        })
+        Ok(Builder { location: located_as.raw_location(), ..Builder::new(self, before) })
     }
 
     /// The debug location for code that belongs to no source line. Null if `function` has no debug information.
@@ -52,6 +46,10 @@ impl<'ir> Editor<'ir> {
             // SAFETY: a subprogram is a scope.
             unsafe { LLVMDIBuilderCreateDebugLocation(self.module.context(), 0, 0, scope.raw(), null_mut()) }
         })
+    }
+
+    pub(super) fn terminator_of(block: Block<'ir>) -> Result<Instruction<'ir>> {
+        block.terminator().map_or_else(|| refuse(format!("edit `{block:?}`"), "it has no terminator"), Ok)
     }
 
     fn first_place(block: Block<'ir>) -> Result<Instruction<'ir>> {

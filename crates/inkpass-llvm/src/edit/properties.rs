@@ -1,33 +1,17 @@
-//! Setting what is no operand: alignment, visibility, calling conventions and operand bundles.
+//! Setting what is no operand: visibility, calling conventions and operand bundles.
 
 use inkwell::llvm_sys::core::*;
 
 use super::editor::Editor;
 use crate::changes::Changes;
 use crate::edit_error::{Result, refuse};
-use crate::ir::{Call, Global, Instruction, Linkage, Opcode, Visibility};
+use crate::ir::{Call, Global, Linkage, Visibility};
 
 unsafe extern "C" {
     fn ink_with_bundles_of<'ir>(call: Call<'ir>, source: Call<'ir>) -> Call<'ir>;
 }
 
 impl<'ir> Editor<'ir> {
-    /// Sets the alignment of a `load`, `store` or `alloca` to a power of two, in bytes.
-    pub fn set_alignment(&mut self, instruction: impl Into<Instruction<'ir>>, bytes: u32) -> Result<()> {
-        let instruction = instruction.into();
-        self.require_editable(instruction)?;
-        if !matches!(instruction.opcode(), Opcode::Load | Opcode::Store | Opcode::Alloca) {
-            return refuse(format!("align `{instruction}`"), "it is no load, store or alloca");
-        }
-        if !bytes.is_power_of_two() {
-            return refuse(format!("align to {bytes} bytes"), "that is no power of two");
-        }
-        self.record(Changes::INSTRUCTIONS);
-        // SAFETY: the instruction has an alignment, and this is a valid one.
-        unsafe { LLVMSetAlignment(instruction.raw(), bytes) };
-        Ok(())
-    }
-
     /// Sets the visibility of a global. One that is internal or private has only the default.
     pub fn set_visibility(&mut self, global: Global<'ir>, visibility: Visibility) -> Result<()> {
         self.require_module_pass(|| format!("change the visibility of `{}`", global.name()))?;

@@ -22,6 +22,7 @@ shared_enums! {
     pub(crate) enum MetadataClass {
         Tuple,
         Subprogram,
+        Assignment,
         OtherNode,
         String,
         Value,

@@ -160,6 +160,17 @@ impl<'ir> Attributed<'ir> {
         Some(self.get(Slot::Function, key)?.as_string()?.1)
     }
 
+    /// Each slot that there is: the whole, the result, and each parameter or argument.
+    pub fn slots(self) -> Snapshot<Slot> {
+        snapshot([Slot::Function, Slot::Result].into_iter().chain((0..self.parameter_count()).map(Slot::Parameter)))
+    }
+
+    pub(crate) fn parameter_count(self) -> usize {
+        let count = if self.is_call() { LLVMGetNumArgOperands } else { LLVMCountParams };
+        // SAFETY: the getter fits the holder.
+        unsafe { count(self.0.raw()) as usize }
+    }
+
     /// Every attribute in `slot`.
     pub fn all(self, slot: Slot) -> Snapshot<Attribute<'ir>> {
         let (count, fill): (unsafe extern "C" fn(_, _) -> _, unsafe extern "C" fn(_, _, _)) = match self.is_call() {

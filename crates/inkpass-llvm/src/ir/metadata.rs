@@ -58,7 +58,7 @@ pub struct Location {
 
 impl MetadataClass {
     fn is_node(&self) -> bool {
-        matches!(self, Self::Tuple | Self::Subprogram | Self::OtherNode)
+        matches!(self, Self::Tuple | Self::Subprogram | Self::Assignment | Self::OtherNode)
     }
 }
 
