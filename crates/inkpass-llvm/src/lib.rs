@@ -1,7 +1,7 @@
 //! What inkwell lacks: views of any valid IR, a checked editor, cloning with debug information,
 //! and the bridge into LLVM's pass manager.
 //!
-//! Use it through the `inkpass` crate, which re-exports [`ir`], [`edit`] and [`analysis`]. The
+//! Use it through the `inkpass` crate, which re-exports [`ir`], [`pattern`], [`edit`] and [`analysis`]. The
 //! other modules are the layer beneath `inkpass`, which has a checked form of each.
 
 #![allow(unsafe_code)]
@@ -30,6 +30,7 @@ pub mod linking;
 pub mod messages;
 pub mod modules;
 pub mod options;
+pub mod pattern;
 pub mod target;
 pub mod trace;
 

@@ -107,8 +107,11 @@ impl From<Diagnostic> for Error {
     }
 }
 
+/// The error names the line of Rust that has the `?`.
 impl From<EditError> for Error {
+    #[track_caller]
     fn from(refusal: EditError) -> Self {
-        Self::new(refusal)
+        let detail = Some(format!("asked for at {}", std::panic::Location::caller()));
+        Self::new(refusal).map(|diagnostic| Diagnostic { detail, ..diagnostic })
     }
 }

@@ -55,7 +55,7 @@ pub use diagnostic::{CallStackLevel, Diagnostic, ErrorKind, Severity, Snippet, S
 pub use error::{Error, Result};
 pub use inkpass_llvm::bridge::{ExtensionPoint, Level, Logging};
 pub use inkpass_llvm::messages::RemarkKind;
-pub use inkpass_llvm::{analysis, edit, inkwell, ir, llvm_version};
+pub use inkpass_llvm::{analysis, edit, inkwell, ir, llvm_version, pattern};
 pub use link::{Library, Linker, change_address_space, link};
 pub use observer::{Observer, PassEvent};
 pub use options::Options;

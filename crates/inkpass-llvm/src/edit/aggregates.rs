@@ -8,11 +8,28 @@ use crate::ir::{Type, TypeKind, TypeView, Value, require_type};
 
 unsafe extern "C" {
     fn ink_build_extract_element<'ir>(with: Folding, vector: Value<'ir>, index: Value<'ir>) -> LLVMValueRef;
-    fn ink_build_insert_element<'ir>(with: Folding, vector: Value<'ir>, element: Value<'ir>, index: Value<'ir>) -> LLVMValueRef;
+    fn ink_build_insert_element<'ir>(
+        with: Folding,
+        vector: Value<'ir>,
+        element: Value<'ir>,
+        index: Value<'ir>,
+    ) -> LLVMValueRef;
     fn ink_shuffle_is_valid<'ir>(left: Value<'ir>, right: Value<'ir>, mask: *const i32, count: usize) -> bool;
-    fn ink_build_shuffle<'ir>(with: Folding, left: Value<'ir>, right: Value<'ir>, mask: *const i32, count: usize) -> LLVMValueRef;
+    fn ink_build_shuffle<'ir>(
+        with: Folding,
+        left: Value<'ir>,
+        right: Value<'ir>,
+        mask: *const i32,
+        count: usize,
+    ) -> LLVMValueRef;
     fn ink_build_extract_value(with: Folding, aggregate: Value<'_>, path: *const u32, count: usize) -> LLVMValueRef;
-    fn ink_build_insert_value<'ir>(with: Folding, aggregate: Value<'ir>, part: Value<'ir>, path: *const u32, count: usize) -> LLVMValueRef;
+    fn ink_build_insert_value<'ir>(
+        with: Folding,
+        aggregate: Value<'ir>,
+        part: Value<'ir>,
+        path: *const u32,
+        count: usize,
+    ) -> LLVMValueRef;
 }
 
 /// The type of the elements of `vector`, if `index` can pick one.
@@ -94,6 +111,8 @@ impl<'ir> Builder<'_, 'ir> {
     pub fn insert_path(&mut self, aggregate: Value<'ir>, part: Value<'ir>, path: &[u32]) -> Result<Value<'ir>> {
         require_type(part, part_type(aggregate, path)?)?;
         // SAFETY: the aggregate has this part, with this type.
-        unsafe { self.fold(&[aggregate, part], |b| ink_build_insert_value(b, aggregate, part, path.as_ptr(), path.len())) }
+        unsafe {
+            self.fold(&[aggregate, part], |b| ink_build_insert_value(b, aggregate, part, path.as_ptr(), path.len()))
+        }
     }
 }

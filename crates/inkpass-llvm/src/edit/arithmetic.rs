@@ -13,7 +13,12 @@ unsafe extern "C" {
     fn ink_build_binary<'ir>(with: Folding, opcode: LLVMOpcode, left: Value<'ir>, right: Value<'ir>) -> LLVMValueRef;
     fn ink_build_negate(with: Folding, value: Value<'_>) -> LLVMValueRef;
     fn ink_build_compare<'ir>(with: Folding, predicate: u32, left: Value<'ir>, right: Value<'ir>) -> LLVMValueRef;
-    fn ink_build_select<'ir>(with: Folding, condition: Value<'ir>, then: Value<'ir>, otherwise: Value<'ir>) -> LLVMValueRef;
+    fn ink_build_select<'ir>(
+        with: Folding,
+        condition: Value<'ir>,
+        then: Value<'ir>,
+        otherwise: Value<'ir>,
+    ) -> LLVMValueRef;
     fn ink_build_cast<'ir>(with: Folding, opcode: LLVMOpcode, value: Value<'ir>, to: Type<'ir>) -> LLVMValueRef;
 }
 
@@ -80,7 +85,7 @@ impl<'ir> Builder<'_, 'ir> {
 
     /// `icmp` on two integers or pointers of one type.
     pub fn compare(&mut self, predicate: IntPredicate, left: Value<'ir>, right: Value<'ir>) -> Result<Value<'ir>> {
-        let (ty, predicate) = (left.ty(), LLVMIntPredicate::from(predicate) as u32);
+        let (ty, predicate) = (left.ty(), Into::<LLVMIntPredicate>::into(predicate) as u32);
         ty.require(matches!(ty.scalar().kind(), TypeKind::Integer | TypeKind::Pointer), "an integer or pointer type")?;
         require_type(right, ty)?;
         // SAFETY: the operands can be compared.
@@ -95,7 +100,7 @@ impl<'ir> Builder<'_, 'ir> {
         right: Value<'ir>,
     ) -> Result<Value<'ir>> {
         require_type(right, require_float(left.ty())?)?;
-        let predicate = LLVMRealPredicate::from(predicate) as u32;
+        let predicate = Into::<LLVMRealPredicate>::into(predicate) as u32;
         // SAFETY: the operands can be compared.
         unsafe { self.fold(&[left, right], |b| ink_build_compare(b, predicate, left, right)) }
     }

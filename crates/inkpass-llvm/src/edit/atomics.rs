@@ -100,7 +100,12 @@ impl<'ir> Builder<'_, 'ir> {
     }
 
     /// Any `store`.
-    pub fn store_with(&mut self, value: Value<'ir>, pointer: Value<'ir>, mode: &AccessMode) -> Result<Instruction<'ir>> {
+    pub fn store_with(
+        &mut self,
+        value: Value<'ir>,
+        pointer: Value<'ir>,
+        mode: &AccessMode,
+    ) -> Result<Instruction<'ir>> {
         self.require_mode("an atomic store", value.ty(), mode, &[Acquire, AcquireRelease])?;
         let store = self.store(value, pointer)?;
         // SAFETY: the value is a new store.
@@ -109,7 +114,13 @@ impl<'ir> Builder<'_, 'ir> {
     }
 
     /// `load atomic`, aligned to its size. The scope is as for a [`fence`](Self::fence).
-    pub fn atomic_load(&mut self, ty: Type<'ir>, pointer: Value<'ir>, ordering: AtomicOrdering, scope: &str) -> Result<Value<'ir>> {
+    pub fn atomic_load(
+        &mut self,
+        ty: Type<'ir>,
+        pointer: Value<'ir>,
+        ordering: AtomicOrdering,
+        scope: &str,
+    ) -> Result<Value<'ir>> {
         require_ordering("an atomic load", ordering, &[])?;
         self.load_with(ty, pointer, &self.atomic_mode(ty, ordering, scope)?)
     }

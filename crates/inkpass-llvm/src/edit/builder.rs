@@ -36,7 +36,14 @@ pub struct Builder<'e, 'ir> {
 impl<'e, 'ir> Builder<'e, 'ir> {
     /// A builder just before `before`, which this pass may edit, with its debug location.
     pub(super) fn new(editor: &'e mut Editor<'ir>, before: Instruction<'ir>) -> Self {
-        Self { editor, before, location: before.raw_location(), ahead_of_records: false, is_ahead_of_final_call: false, folds: true }
+        Self {
+            editor,
+            before,
+            location: before.raw_location(),
+            ahead_of_records: false,
+            is_ahead_of_final_call: false,
+            folds: true,
+        }
     }
 
     /// The same builder, making an instruction even where the operands are constants.
@@ -104,7 +111,11 @@ impl<'e, 'ir> Builder<'e, 'ir> {
     ///
     /// # Safety
     /// `make` returns a value of this run.
-    pub(super) unsafe fn fold(&mut self, operands: &[Value<'ir>], make: impl FnOnce(Folding) -> LLVMValueRef) -> Result<Value<'ir>> {
+    pub(super) unsafe fn fold(
+        &mut self,
+        operands: &[Value<'ir>],
+        make: impl FnOnce(Folding) -> LLVMValueRef,
+    ) -> Result<Value<'ir>> {
         let folds = self.folds;
         // SAFETY: the caller's promise.
         unsafe { self.build(operands, |builder| make(Folding { builder, folds })) }

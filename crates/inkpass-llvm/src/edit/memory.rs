@@ -11,7 +11,12 @@ use crate::ir::operations::require_gep;
 use crate::ir::{Alloca, Call, Flags, Instruction, Opcode, Type, TypeKind, Value, require_type};
 
 unsafe extern "C" {
-    fn ink_build_alloca<'ir>(builder: LLVMBuilderRef, ty: Type<'ir>, space: u32, count: Option<Value<'ir>>) -> LLVMValueRef;
+    fn ink_build_alloca<'ir>(
+        builder: LLVMBuilderRef,
+        ty: Type<'ir>,
+        space: u32,
+        count: Option<Value<'ir>>,
+    ) -> LLVMValueRef;
     fn ink_build_gep<'ir>(
         with: Folding,
         flags: u32,
@@ -55,7 +60,13 @@ impl<'ir> Builder<'_, 'ir> {
     }
 
     /// Room for `count` of `ty`, with this alignment in bytes, in this address space.
-    pub fn alloca_with(&mut self, ty: Type<'ir>, count: Value<'ir>, alignment: u64, address_space: u32) -> Result<Value<'ir>> {
+    pub fn alloca_with(
+        &mut self,
+        ty: Type<'ir>,
+        count: Value<'ir>,
+        alignment: u64,
+        address_space: u32,
+    ) -> Result<Value<'ir>> {
         ty.require_sized()?;
         require_integer(count)?;
         require_alignment(alignment)?;
@@ -89,7 +100,12 @@ impl<'ir> Builder<'_, 'ir> {
     }
 
     /// `getelementptr inbounds`.
-    pub fn gep_in_bounds(&mut self, element: Type<'ir>, pointer: Value<'ir>, indices: &[Value<'ir>]) -> Result<Value<'ir>> {
+    pub fn gep_in_bounds(
+        &mut self,
+        element: Type<'ir>,
+        pointer: Value<'ir>,
+        indices: &[Value<'ir>],
+    ) -> Result<Value<'ir>> {
         self.gep_with(Flags::IN_BOUNDS, element, pointer, indices)
     }
 

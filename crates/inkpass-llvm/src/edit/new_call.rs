@@ -46,7 +46,10 @@ pub(super) enum Exits<'a, 'ir> {
 impl<'ir> NewCall<'ir> {
     /// A call of `callee`, with its calling convention.
     pub fn new(callee: Function<'ir>, arguments: &[Value<'ir>]) -> Self {
-        Self { calling_convention: callee.calling_convention(), ..Self::through(callee.signature(), callee.into(), arguments) }
+        Self {
+            calling_convention: callee.calling_convention(),
+            ..Self::through(callee.signature(), callee.into(), arguments)
+        }
     }
 
     /// A call, with C's calling convention, of a pointer or of inline assembly.
@@ -85,19 +88,57 @@ impl<'ir> NewCall<'ir> {
         // SAFETY: the caller's promise. Handles are transparent pointers, and the call copies the bundles.
         unsafe {
             let make = |Bundle { tag, operands }: &Bundle<'ir>| {
-                LLVMCreateOperandBundle(tag.as_ptr().cast(), tag.len(), operands.as_ptr().cast_mut().cast(), operands.len() as u32)
+                LLVMCreateOperandBundle(
+                    tag.as_ptr().cast(),
+                    tag.len(),
+                    operands.as_ptr().cast_mut().cast(),
+                    operands.len() as u32,
+                )
             };
             let mut made: Vec<LLVMOperandBundleRef> = self.bundles.iter().map(make).collect();
             let (bundles, bundle_count) = (made.as_mut_ptr(), made.len() as u32);
             let call = match exits {
-                Exits::Next => LLVMBuildCallWithOperandBundles(builder, signature, callee, arguments, count, bundles, bundle_count, UNNAMED),
+                Exits::Next => LLVMBuildCallWithOperandBundles(
+                    builder,
+                    signature,
+                    callee,
+                    arguments,
+                    count,
+                    bundles,
+                    bundle_count,
+                    UNNAMED,
+                ),
                 Exits::Invoke(normal, unwind) => {
                     let (normal, unwind) = (normal.raw_block(), unwind.raw_block());
-                    LLVMBuildInvokeWithOperandBundles(builder, signature, callee, arguments, count, normal, unwind, bundles, bundle_count, UNNAMED)
+                    LLVMBuildInvokeWithOperandBundles(
+                        builder,
+                        signature,
+                        callee,
+                        arguments,
+                        count,
+                        normal,
+                        unwind,
+                        bundles,
+                        bundle_count,
+                        UNNAMED,
+                    )
                 }
                 Exits::Labels(normal, labels) => {
-                    let (normal, label_count, labels) = (normal.raw_block(), labels.len() as u32, labels.as_ptr().cast_mut().cast());
-                    LLVMBuildCallBr(builder, signature, callee, normal, labels, label_count, arguments, count, bundles, bundle_count, UNNAMED)
+                    let (normal, label_count, labels) =
+                        (normal.raw_block(), labels.len() as u32, labels.as_ptr().cast_mut().cast());
+                    LLVMBuildCallBr(
+                        builder,
+                        signature,
+                        callee,
+                        normal,
+                        labels,
+                        label_count,
+                        arguments,
+                        count,
+                        bundles,
+                        bundle_count,
+                        UNNAMED,
+                    )
                 }
             };
             LLVMSetInstructionCallConv(call, self.calling_convention);
@@ -120,7 +161,12 @@ impl<'ir> Builder<'_, 'ir> {
     }
 
     /// A call, with C's calling convention, of inline assembly or through a pointer to a function of type `signature`.
-    pub fn call_pointer(&mut self, signature: Type<'ir>, callee: Value<'ir>, arguments: &[Value<'ir>]) -> Result<Call<'ir>> {
+    pub fn call_pointer(
+        &mut self,
+        signature: Type<'ir>,
+        callee: Value<'ir>,
+        arguments: &[Value<'ir>],
+    ) -> Result<Call<'ir>> {
         self.call_with(&NewCall::through(signature, callee, arguments))
     }
 
@@ -170,11 +216,17 @@ impl<'ir> Module<'ir> {
     ) -> Result<Value<'ir>> {
         signature.require_signature()?;
         // SAFETY: the type is a function's.
-        if let Err(cause) = ffi::checked(|cause| unsafe { ink_assembly_is_valid(signature, Str::new(constraints), cause) }) {
+        if let Err(cause) =
+            ffi::checked(|cause| unsafe { ink_assembly_is_valid(signature, Str::new(constraints), cause) })
+        {
             return refuse(format!("make assembly of type `{signature}` with the constraints {constraints:?}"), cause);
         }
         let (text, has) = (text.as_ref(), |option| options.contains(option).into());
-        let dialect = if options.contains(AsmOptions::INTEL_DIALECT) { LLVMInlineAsmDialectIntel } else { LLVMInlineAsmDialectATT };
+        let dialect = if options.contains(AsmOptions::INTEL_DIALECT) {
+            LLVMInlineAsmDialectIntel
+        } else {
+            LLVMInlineAsmDialectATT
+        };
         // SAFETY: LLVM has approved the constraints, and both texts are passed with their lengths.
         Ok(unsafe {
             Value::new(LLVMGetInlineAsm(

@@ -56,14 +56,20 @@ pub(super) fn require_parent(parent: Option<Value<'_>>) -> Result<()> {
 pub(super) fn require_personality(function: Function<'_>) -> Result<()> {
     // SAFETY: the value is a function.
     if unsafe { LLVMHasPersonalityFn(function.raw()) } == 0 {
-        return refuse(format!("handle exceptions in `{}`", function.name()), "it has no personality; use `set_personality`");
+        return refuse(
+            format!("handle exceptions in `{}`", function.name()),
+            "it has no personality; use `set_personality`",
+        );
     }
     Ok(())
 }
 
 /// Checks that `block`, which has no pad, can be given one. Only `switch` may lead to it.
 pub(super) fn require_no_jumps_to<'ir>(block: Block<'ir>, switch: Option<Block<'ir>>) -> Result<()> {
-    if block.function().entry() == Some(block) || block.is_address_taken() || block.predecessors().any(|from| Some(from) != switch) {
+    if block.function().entry() == Some(block)
+        || block.is_address_taken()
+        || block.predecessors().any(|from| Some(from) != switch)
+    {
         return refuse(format!("make `{block:?}` an exception pad"), "it is reached without unwinding");
     }
     Ok(())
@@ -126,7 +132,9 @@ impl<'ir> Pad<'_, 'ir> {
                     LLVMSetCleanup(pad, is_cleanup.into());
                     pad
                 }
-                Self::Catch(switch, arguments) => LLVMBuildCatchPad(b, switch.raw(), list(arguments), arguments.len() as u32, UNNAMED),
+                Self::Catch(switch, arguments) => {
+                    LLVMBuildCatchPad(b, switch.raw(), list(arguments), arguments.len() as u32, UNNAMED)
+                }
                 Self::Cleanup(parent, arguments) => {
                     let parent = parent.map_or(null_mut(), Value::raw);
                     LLVMBuildCleanupPad(b, parent, list(arguments), arguments.len() as u32, UNNAMED)
@@ -151,12 +159,15 @@ impl<'ir> Editor<'ir> {
             }
             (Some(old), Pad::Landing { ty, .. }) if ty != old.ty() => require_unused(*old)?,
             (Some(_), _) => {}
-            (None, Pad::Catch(switch, _)) => require_no_jumps_to(block, switch.as_instruction().map(Instruction::block))?,
+            (None, Pad::Catch(switch, _)) => {
+                require_no_jumps_to(block, switch.as_instruction().map(Instruction::block))?
+            }
             (None, _) => require_no_jumps_to(block, None)?,
         }
         let first = old.or(block.first_insertion_point()).map_or_else(|| Self::terminator_of(block), Ok)?;
         // SAFETY: the pad was checked above.
-        let new = Instruction(unsafe { pad.build(&mut Builder { ahead_of_records: true, ..Builder::new(self, first) }) }?);
+        let new =
+            Instruction(unsafe { pad.build(&mut Builder { ahead_of_records: true, ..Builder::new(self, first) }) }?);
         self.record(Changes::CONTROL_FLOW);
         if let Some(old) = old {
             self.hand_over(old, new)?;

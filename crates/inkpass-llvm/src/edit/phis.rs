@@ -101,12 +101,20 @@ impl<'ir> Editor<'ir> {
     }
 
     /// Sets the value that `phi` takes on every edge from `from`.
-    pub fn set_incoming(&mut self, phi: impl Into<Instruction<'ir>>, from: Block<'ir>, value: Value<'ir>) -> Result<()> {
+    pub fn set_incoming(
+        &mut self,
+        phi: impl Into<Instruction<'ir>>,
+        from: Block<'ir>,
+        value: Value<'ir>,
+    ) -> Result<()> {
         let phi = phi.into();
         self.require_editable(phi)?;
         self.require_usable(value, phi.function())?;
         let Some(old) = value_from(phi, from) else {
-            return refuse(format!("set what `{phi}` takes from `{from:?}`"), "it is no phi with an entry for that block");
+            return refuse(
+                format!("set what `{phi}` takes from `{from:?}`"),
+                "it is no phi with an entry for that block",
+            );
         };
         require_type(value, phi.ty())?;
         self.record_replacement(old, value);

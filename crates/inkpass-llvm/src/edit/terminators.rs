@@ -106,7 +106,9 @@ impl<'ir> Terminator<'_, 'ir> {
         unsafe {
             let make = |b| match self {
                 Self::Jump(to) => LLVMBuildBr(b, to.raw_block()),
-                Self::Branch(on, then, otherwise) => LLVMBuildCondBr(b, on.raw(), then.raw_block(), otherwise.raw_block()),
+                Self::Branch(on, then, otherwise) => {
+                    LLVMBuildCondBr(b, on.raw(), then.raw_block(), otherwise.raw_block())
+                }
                 Self::Switch(on, default, cases) => {
                     let switch = LLVMBuildSwitch(b, on.raw(), default.raw_block(), cases.len() as u32);
                     for (value, to) in cases {
@@ -173,7 +175,10 @@ pub(super) fn require_unwind_target(to: Option<Block<'_>>, is_from_invoke: bool)
 fn require_catch_switch<'ir>(old: Instruction<'ir>, handlers: &[Block<'ir>]) -> Result<()> {
     let block = old.block();
     if handlers.is_empty() || handlers.contains(&block) || old.previous().is_some_and(|it| it.opcode() != Opcode::Phi) {
-        return refuse(format!("end `{block:?}` in a `catchswitch`"), "it needs a block to itself, and others for handlers");
+        return refuse(
+            format!("end `{block:?}` in a `catchswitch`"),
+            "it needs a block to itself, and others for handlers",
+        );
     }
     if !old.is_pad() {
         require_no_jumps_to(block, None)?;
@@ -189,7 +194,11 @@ fn require_catch_switch<'ir>(old: Instruction<'ir>, handlers: &[Block<'ir>]) -> 
 }
 
 fn require_pad(value: Value<'_>, opcode: Opcode) -> Result<()> {
-    if has_opcode(value, opcode) { Ok(()) } else { refuse(format!("return from `{value:?}`"), format!("it is no {opcode:?}")) }
+    if has_opcode(value, opcode) {
+        Ok(())
+    } else {
+        refuse(format!("return from `{value:?}`"), format!("it is no {opcode:?}"))
+    }
 }
 
 impl<'ir> Editor<'ir> {
@@ -220,15 +229,21 @@ impl<'ir> Editor<'ir> {
                 result.require(result.kind() == TypeKind::Void, "`void`, for a `ret` with no value,").map(drop)
             }
             Terminator::IndirectJump(address, _) => require_pointer(address),
-            Terminator::Invoke(call, _, unwind) => call.require_well_formed().and(require_unwind_target(Some(unwind), true)),
+            Terminator::Invoke(call, _, unwind) => {
+                call.require_well_formed().and(require_unwind_target(Some(unwind), true))
+            }
             Terminator::CallBr(call, ..) => match call.callee.kind() {
                 ValueKind::InlineAsm(_) => call.require_well_formed(),
-                ValueKind::Global(it) if it.as_function().is_some_and(Function::is_known_intrinsic) => call.require_well_formed(),
+                ValueKind::Global(it) if it.as_function().is_some_and(Function::is_known_intrinsic) => {
+                    call.require_well_formed()
+                }
                 _ => refuse(format!("build a `callbr` of `{:?}`", call.callee), "it is no inline assembly"),
             },
             Terminator::Resume(_) => require_personality(function),
             Terminator::CatchReturn(pad, _) => require_pad(pad, Opcode::CatchPad),
-            Terminator::CleanupReturn(pad, unwind) => require_pad(pad, Opcode::CleanupPad).and(require_unwind_target(unwind, false)),
+            Terminator::CleanupReturn(pad, unwind) => {
+                require_pad(pad, Opcode::CleanupPad).and(require_unwind_target(unwind, false))
+            }
             Terminator::Jump(_) | Terminator::Unreachable => Ok(()),
         }
     }
@@ -265,7 +280,8 @@ impl<'ir> Editor<'ir> {
         let mut outdated: FxHashMap<_, _> = tally(block.successors()).into_iter().collect();
         let mut entries = Vec::new();
         for (to, edges) in tally(new.targets()) {
-            if outdated.get(&to) == Some(&edges) && (given.is_empty() || to.phis().all(|phi| !given.contains_key(&phi))) {
+            if outdated.get(&to) == Some(&edges) && (given.is_empty() || to.phis().all(|phi| !given.contains_key(&phi)))
+            {
                 outdated.remove(&to);
                 continue;
             }
@@ -292,7 +308,11 @@ impl<'ir> Editor<'ir> {
     ///
     /// # Safety
     /// The operands of `new` have the types that it needs, and its targets are blocks of the same function.
-    pub(super) unsafe fn swap_terminator(&mut self, old: Instruction<'ir>, new: Terminator<'_, 'ir>) -> Result<Instruction<'ir>> {
+    pub(super) unsafe fn swap_terminator(
+        &mut self,
+        old: Instruction<'ir>,
+        new: Terminator<'_, 'ir>,
+    ) -> Result<Instruction<'ir>> {
         // SAFETY: the caller's promise, and both terminators are live.
         let built = unsafe {
             let built = new.build(&mut Builder::new(self, old))?;
