@@ -21,7 +21,6 @@ mod globals;
 mod hoisting;
 mod instructions;
 mod interop;
-mod loop_upkeep;
 mod memory;
 mod metadata;
 mod new_call;

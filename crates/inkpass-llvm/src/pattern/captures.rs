@@ -59,8 +59,8 @@ macro_rules! join {
     (@next ($($first:ident)*) ($moved:ident $($second:ident)*)) => { join!(($($first)* $moved) ($($second)*)); };
 }
 
-join!(() ());
-join!(() (A));
+join!(()());
+join!(()(A));
 join!(() (A B));
 join!(() (A B C));
 join!(() (A B C D));

@@ -16,7 +16,9 @@ impl<'ir, C: Captures, F: Fn(Value<'ir>) -> Option<C>> Pattern<'ir> for Leaf<F> 
 }
 
 /// A value for which `read` gives something, which is captured.
-pub fn custom<'ir, T: Clone>(read: impl Fn(Value<'ir>) -> Option<T> + Copy) -> impl Pattern<'ir, Captures = (T,)> + Copy {
+pub fn custom<'ir, T: Clone>(
+    read: impl Fn(Value<'ir>) -> Option<T> + Copy,
+) -> impl Pattern<'ir, Captures = (T,)> + Copy {
     Leaf(move |value| read(value).map(|it| (it,)))
 }
 

@@ -54,7 +54,9 @@ where
     fn each_match(&self, values: &[Value<'ir>], accept: &mut dyn FnMut(Self::Captures) -> bool) -> bool {
         let &[first, second, third] = values else { return false };
         self.0.each_match(first, &mut |a| {
-            self.1.each_match(second, &mut |b| self.2.each_match(third, &mut |c| accept(a.clone().join(b.clone()).join(c))))
+            self.1.each_match(second, &mut |b| {
+                self.2.each_match(third, &mut |c| accept(a.clone().join(b.clone()).join(c)))
+            })
         })
     }
 }
@@ -86,7 +88,11 @@ impl<O> Operation<O> {
     }
 
     /// Calls `try_order` with the operands of `value` in each order that is allowed, and whether they are swapped.
-    fn each_order<'ir>(&self, value: Value<'ir>, mut try_order: impl FnMut(Instruction<'ir>, &[Value<'ir>], bool) -> bool) -> bool {
+    fn each_order<'ir>(
+        &self,
+        value: Value<'ir>,
+        mut try_order: impl FnMut(Instruction<'ir>, &[Value<'ir>], bool) -> bool,
+    ) -> bool {
         let Some(instruction) = value.as_instruction() else { return false };
         let mut operands: Vec<_> = match self.sought {
             Sought::Opcode(opcode) if instruction.opcode() == opcode => instruction.operands().collect(),
