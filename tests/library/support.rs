@@ -150,3 +150,12 @@ pub fn clang(source: &str, flags: &[&str]) -> String {
     command.args(["-xc++", "-std=c++20", "-S", "-emit-llvm", "-o-", "-"]).args(flags).stdin(file.reopen().unwrap());
     String::from_utf8(inkpass_tests::output_of(&mut command)).unwrap()
 }
+
+/// The IR that rustc makes of a library.
+pub fn rustc(source: &str, flags: &[&str]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("library.rs"), source).unwrap();
+    let mut command = Command::new("rustc");
+    command.args(["--edition=2021", "--crate-type=lib", "--emit=llvm-ir=-", "library.rs"]).args(flags);
+    String::from_utf8(inkpass_tests::output_of(command.current_dir(&folder))).unwrap()
+}

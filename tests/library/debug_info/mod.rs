@@ -1,1 +1,4 @@
 //! Typed debug information.
+
+mod making;
+mod reading;

@@ -243,13 +243,8 @@ impl<'ir> Editor<'ir> {
         if personality == function.personality() {
             return Ok(());
         }
-        if personality.is_none()
-            && let Some(needs_it) = function.instructions().find(|it| it.is_pad() || it.opcode() == Opcode::Resume)
-        {
-            return refuse(
-                format!("remove the personality of `{}`", function.name()),
-                format!("`{needs_it}` needs one"),
-            );
+        if personality.is_none() && function.instructions().any(|it| it.is_pad() || it.opcode() == Opcode::Resume) {
+            return refuse(format!("remove the personality of `{}`", function.name()), "it handles exceptions");
         }
         // SAFETY: the value is a function, and the personality null or a constant.
         unsafe { LLVMSetPersonalityFn(function.raw(), personality.map_or(null_mut(), Value::raw)) };

@@ -110,9 +110,17 @@ impl<'ir> Builder<'_, 'ir> {
     /// Marks this place with a label. `None` as for [`describe_value`](Self::describe_value).
     pub fn describe_label(&mut self, description: &Description<'ir>) -> Result<Option<debug::Label<'ir>>> {
         self.editor.require_live(self.before)?;
+        // LLVM cannot read back the text of a label that has no name, no file or no line.
+        if description.name.is_empty() {
+            return refuse("describe a label", "it has no name");
+        }
         let Some((location, scope)) = self.place_for_variables() else { return Ok(None) };
+        let line = [description.line, location.line(), scope.line()].into_iter().find(|&line| line != 0).unwrap_or(1);
+        let naming = Naming { line, ..description.naming(*scope) };
+        if naming.file.is_none() {
+            return Ok(None);
+        }
         self.editor.record(Changes::INSTRUCTIONS | Changes::METADATA);
-        let naming = description.naming(*scope);
         // SAFETY: the anchor is live and no phi, and the location has a local scope.
         Ok(Some(unsafe { ink_add_label_record(self.before, self.ahead_of_records, &naming, location) }))
     }
@@ -159,7 +167,7 @@ impl<'ir> Builder<'_, 'ir> {
         let mut as_list = false;
         let arity = ink_expression_arity(expression, &mut as_list);
         if arity != values.len() as u64 {
-            return refuse(action(), format!("the expression takes {arity} values, not {}", values.len()));
+            return refuse(action(), format!("it is given {} values, and the expression takes {arity}", values.len()));
         }
         if let Some(bits) = expression.fragment() {
             let whole = variable.ty().and_then(debug::Type::bits);

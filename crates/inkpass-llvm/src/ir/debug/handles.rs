@@ -14,9 +14,11 @@ macro_rules! debug_handle {
         impl<'ir> $name<'ir> {
             /// The node as this kind of debug information, if it is one.
             pub fn from_node(node: Node<'ir>) -> Option<Self> {
+                if !matches!(node.debug_class(), $(DebugClass::$class)|+) {
+                    return None;
+                }
                 // SAFETY: each handle is a transparent wrapper of a node, which has the class.
-                matches!(node.debug_class(), $(DebugClass::$class)|+)
-                    .then(|| unsafe { std::mem::transmute::<Node<'ir>, Self>(node) })
+                Some(unsafe { std::mem::transmute::<Node<'ir>, Self>(node) })
             }
         }
 
