@@ -78,3 +78,56 @@ fn a_function_is_declared_as_another_module_has_it() {
     pipeline.run(&mut module).unwrap();
     assert!(module.to_string().contains("nounwind\ndeclare fastcc noundef i8 @helper(ptr nonnull)"));
 }
+
+#[test]
+fn reading_through_inkwell_changes_nothing_and_keeps_the_analyses() {
+    let result = edit(LOOPS, |m| {
+        let (f, module) = (function(m, "nest"), m.module());
+        let cfg = m.analysis_of::<Cfg>(f);
+        let first = m.editor().read_inkwell(|inkwell| {
+            assert!(inkwell.builder_before(instruction(f, "square")).is_err());
+            module.import_value(&inkwell.function(f)?.get_first_param().unwrap())
+        })?;
+        assert_eq!(first, value(f, "n"));
+        assert!(std::ptr::eq(cfg, m.analysis_of::<Cfg>(f)));
+        Ok(())
+    });
+    assert!(!result.outcome.changed());
+}
+
+#[test]
+fn the_kit_catches_an_edit_inside_a_read() {
+    type Edit = for<'e> fn(inkpass::inkwell::values::FunctionValue<'e>);
+    let edits: [Edit; 6] = [
+        |f| f.get_first_param().unwrap().set_name("renamed"),
+        |f| f.set_call_conventions(8),
+        |f| f.set_section(Some("elsewhere")),
+        |f| f.get_basic_blocks()[3].get_first_instruction().unwrap().set_no_signed_wrap_flag(true).unwrap(),
+        |f| f.get_last_basic_block().unwrap().get_terminator().unwrap().erase_from_basic_block(),
+        |f| _ = f.get_type().get_context().append_basic_block(f, "empty"),
+    ];
+    for edit in edits {
+        let pipeline = pipeline_of(move |m: &mut ModuleCx| {
+            let f = function(m, "nest");
+            // An edit of the editor's own does not hide it.
+            m.edit().rename(instruction(f, "square"), "area")?;
+            Ok(m.editor().read_inkwell(|inkwell| inkwell.function(f).map(edit))?)
+        });
+        let error = inkpass::testing::transform_with(&pipeline, LOOPS).unwrap_err();
+        assert!(error.to_string().contains("cannot change the IR inside `read_inkwell`"), "{error}");
+    }
+}
+
+#[test]
+fn the_kit_catches_a_function_pass_that_edits_another_function_inside_a_read() {
+    let registry = registry_with("stray", |f| {
+        if f.function().name() == "first" {
+            let other = function(f, "second");
+            f.editor().read_inkwell(|it| it.function(other).map(|it| it.get_first_param().unwrap().set_name("y")))?;
+        }
+        Ok(())
+    });
+    let ir = "define void @first() {\n ret void\n}\ndefine void @second(i32 %x) {\n ret void\n}";
+    let error = inkpass::testing::transform(&registry, "stray", ir).unwrap_err();
+    assert!(error.to_string().contains("though no pass made an edit"), "{error}");
+}

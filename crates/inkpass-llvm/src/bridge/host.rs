@@ -94,3 +94,8 @@ pub fn finish_edits(editor: &mut Editor<'_>) -> edit_error::Result<()> {
 pub fn changes_of(editor: &Editor<'_>) -> Changes {
     editor.changes()
 }
+
+/// Has [`finish_edits`] fail if the pass changes the IR inside [`Editor::read_inkwell`], which then takes a walk over it.
+pub fn watch_reads(editor: &mut Editor<'_>) {
+    editor.watches_reads = true;
+}

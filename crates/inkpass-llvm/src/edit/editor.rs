@@ -1,6 +1,6 @@
 //! The editor's state, and the checks and records that every edit shares. The edits are in the other files.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::ptr::NonNull;
 
 use inkwell::llvm_sys::core::{LLVMCreateBuilderInContext, LLVMDisposeBuilder};
@@ -49,6 +49,9 @@ pub struct Editor<'ir> {
     /// Where code last went after a block's phis.
     pub(super) after_phis: Option<Instruction<'ir>>,
     pub(super) has_used_inkwell: bool,
+    /// Whether to check that `read_inkwell` changes nothing, and what that has found.
+    pub(crate) watches_reads: bool,
+    pub(super) has_edited_in_read: Cell<bool>,
     /// The lists of globals that were made for compile units, to grow in place.
     pub(super) growing_globals: FxHashMap<debug::CompileUnit<'ir>, Node<'ir>>,
 }
@@ -68,6 +71,8 @@ impl<'ir> Editor<'ir> {
             whole_tuples: FxHashSet::default(),
             after_phis: None,
             has_used_inkwell: false,
+            watches_reads: false,
+            has_edited_in_read: Cell::new(false),
             growing_globals: FxHashMap::default(),
         }
     }
@@ -88,6 +93,10 @@ impl<'ir> Editor<'ir> {
 
     /// Does what had to wait for the end of the pass. No handle may be used afterwards.
     pub(crate) fn finish(&mut self) -> Result<()> {
+        if self.has_edited_in_read.get() {
+            self.record(Changes::all());
+            return refuse("change the IR inside `read_inkwell`", "that is only for reading; use `edit().inkwell()`");
+        }
         if self.has_used_inkwell
             && let Some(function) = self.only_function()
         {

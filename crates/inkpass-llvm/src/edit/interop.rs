@@ -14,24 +14,50 @@ use crate::changes::Changes;
 use crate::edit_error::{EditError, Result, refuse};
 use crate::ir::{Block, Function, Instruction, Module, Slot, Type, TypeKind, Value};
 
+unsafe extern "C" {
+    safe fn ink_fingerprint<'ir>(module: Module<'ir>, only: Option<Function<'ir>>) -> u64;
+}
+
 /// The module as inkwell sees it. Nothing that is done through it is checked.
 ///
 /// What inkwell erases is freed at once, so a handle to it must not be used again.
 pub struct Inkwell<'e, 'ir> {
     editor: &'e Editor<'ir>,
     module: ManuallyDrop<inkwell::module::Module<'e>>,
+    is_read_only: bool,
 }
 
 impl<'ir> Editor<'ir> {
     /// Opens the module to inkwell. The pass then counts as having changed everything.
+    ///
+    /// To look and change nothing, use [`read_inkwell`](Self::read_inkwell).
     pub fn inkwell(&mut self) -> Inkwell<'_, 'ir> {
         self.record(Changes::all());
         self.has_used_inkwell = true;
         // inkwell may free what these point to.
         self.after_phis = None;
         self.known_globals.take();
+        self.open(false)
+    }
+
+    /// Lets `read` look at the module through inkwell. That counts as no change, and every analysis stays.
+    ///
+    /// `read` must change nothing, though inkwell's types would let it. With `verify_each`, and so in the test kit, a
+    /// pass that does fails. inkwell's values cannot leave `read`; [`Module::import_value`] makes handles of them.
+    pub fn read_inkwell<T>(&self, read: impl for<'e> FnOnce(&'e Inkwell<'e, 'ir>) -> T) -> T {
+        let fingerprint = || self.watches_reads.then(|| ink_fingerprint(self.module, self.only_function()));
+        let before = fingerprint();
+        let result = read(&self.open(true));
+        if fingerprint() != before {
+            self.has_edited_in_read.set(true);
+        }
+        result
+    }
+
+    fn open(&self, is_read_only: bool) -> Inkwell<'_, 'ir> {
         // SAFETY: the module outlives the borrow, and the wrapper is never dropped, which would free it.
-        Inkwell { module: ManuallyDrop::new(unsafe { inkwell::module::Module::new(self.module.raw()) }), editor: self }
+        let module = ManuallyDrop::new(unsafe { inkwell::module::Module::new(self.module.raw()) });
+        Inkwell { module, editor: self, is_read_only }
     }
 }
 
@@ -76,6 +102,9 @@ impl<'e, 'ir> Inkwell<'e, 'ir> {
     /// A builder just before `anchor`, with its debug location.
     pub fn builder_before(&self, anchor: impl Into<Instruction<'ir>>) -> Result<Builder<'e>> {
         let anchor = anchor.into();
+        if self.is_read_only {
+            return refuse("build inside `read_inkwell`", "that is only for reading; use `edit().inkwell()`");
+        }
         self.editor.require_editable(anchor)?;
         // SAFETY: the anchor is live, and inkwell frees the builder.
         let builder = unsafe { Builder::new(LLVMCreateBuilderInContext(self.editor.module.context())) };

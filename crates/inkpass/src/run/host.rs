@@ -130,7 +130,10 @@ impl bridge::Host for Host<'_, '_> {
         }
     }
 
-    fn run_pass<'ir>(&self, id: usize, editor: Editor<'ir>, subject: Subject<'ir>, stack: Stack<'ir>) -> Changes {
+    fn run_pass<'ir>(&self, id: usize, mut editor: Editor<'ir>, subject: Subject<'ir>, stack: Stack<'ir>) -> Changes {
+        if self.verify_each {
+            bridge::watch_reads(&mut editor);
+        }
         self.changes.set(Changes::empty());
         let table = self.table.borrow();
         // In a plugin, LLVM runs a required pass even after an error.
