@@ -1,7 +1,8 @@
 //! Edits with arguments picked blindly, erased ones included, may leave invalid IR. They never crash, and nor do the
 //! views, analyses and LLVM's passes that come after them.
 //!
-//! `INKPASS_WILD_CASES` sets the number of cases. With `--nocapture`, the last line names the one that crashed.
+//! `INKPASS_WILD_CASES` sets the number of cases, and `INKPASS_WILD_PIPELINES` a text that their pipelines must hold.
+//! With `--nocapture`, the last line names the case that crashed.
 
 mod analyses;
 mod debug_info;
@@ -117,6 +118,9 @@ fn ask<'ir>(cx: &PassCx<'ir>, picks: &Picks<'ir>) {
 fn make_edits(cx: &mut PassCx<'_>, edits: &[Edit]) -> Result<()> {
     let mut pool = Pool::default();
     for &(index, numbers) in edits {
+        if cx.module().functions().len() == 0 {
+            break;
+        }
         pool.refill(cx.module());
         let Some(picks) = pool.pick(cx.module(), numbers) else { continue };
         let ((name, edit), before) = (EDITS[index], cx.module().to_string());
@@ -175,8 +179,11 @@ fn no_sequence_of_edits_crashes() {
         }
         Ok(())
     };
-    seeded(cases).run(&(0..modules.len(), select(&PIPELINES[..]), edits), property).unwrap();
+    let wanted = std::env::var("INKPASS_WILD_PIPELINES").unwrap_or_default();
+    let pipelines = Vec::from_iter(PIPELINES.into_iter().filter(|pipeline| pipeline.contains(&wanted)));
+    seeded(cases).run(&(0..modules.len(), select(pipelines), edits), property).unwrap();
     assert!(optimized.get() > cases / 5, "LLVM's passes ran after only {optimized:?} cases");
     let never_made: Vec<_> = EDITS.iter().map(|it| it.0).filter(|&name| !made.borrow().contains(name)).collect();
-    assert!(cases < DEFAULT_CASES || never_made.is_empty(), "{never_made:?} never led to valid IR");
+    let is_partial = cases < DEFAULT_CASES || !wanted.is_empty();
+    assert!(is_partial || never_made.is_empty(), "{never_made:?} never led to valid IR");
 }
