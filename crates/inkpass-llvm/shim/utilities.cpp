@@ -67,6 +67,8 @@ void ink_clear_incoming(PHINode *Phi) {
   Phi->removeIncomingValueIf([](unsigned) { return true; }, false);
 }
 
+CallInst *ink_invoke_to_call(Graveyard *G, InvokeInst *Invoke) { return changeToCall(standIn(G, Invoke)); }
+
 // Replaces a `call`, or a `cleanupret` or `catchswitch` that unwinds to the caller, with one that unwinds to `Pad`.
 Instruction *ink_unwind_to(Graveyard *G, Instruction *Old, BasicBlock *Pad) {
   BasicBlock *B = Old->getParent();

@@ -1,7 +1,7 @@
 //! `outline-loops` moves each outermost loop to a function of its own, so that a profiler shows it by itself.
 //!
 //! The editor gives the new function its debug information. It refuses a loop that cannot leave its function, such
-//! as one that unwinds to a handler outside it, and a remark says why.
+//! as one that calls `setjmp`, and a remark says why.
 
 use inkpass::analysis::Loops;
 use inkpass::{ModuleCx, Registry, RemarkKind, Result};

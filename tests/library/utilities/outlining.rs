@@ -59,7 +59,7 @@ fn a_region_that_cannot_move_says_why() {
             editor.outline(&[], "part"),
             editor.outline(&[throws], ""),
             editor.outline(&[throws, throws], "part"),
-            editor.outline(&[throws], "part"),
+            editor.outline(&[block(f, "entry")], "part"),
             editor.outline(&[throws, frame], "part"),
             editor.outline(&[frame], "part"),
             editor.outline(&[tail], "part"),

@@ -40,9 +40,29 @@ __attribute__((noinline)) int picky(int n) {
   }
   return sum;
 }
+__attribute__((noinline)) int tidy(int n) {
+  int sum = 0;
+  for (int i = n; i < n + 3; ++i) {
+    sum += risky(i);
+    Guard first{sum};
+    sum += risky(i + 8);
+    Guard second{sum};
+    sum += risky(i + 12);
+  }
+  return sum;
+}
+__attribute__((noinline)) int until_thrown(int i) {
+  try { for (;; ++i) printf("%d ", tidy(i)); } catch (Odd &odd) { return i + odd.value; }
+}
+__attribute__((noinline)) unsigned hashed(unsigned x) {
+  while (x % 5) x = x * 31 + 7;
+  return x;
+}
 int main() {
+  printf("%u\n", hashed(3));
   for (int n = 0; n < 8; ++n) {
     try { printf("= %d\n", picky(n)); } catch (...) { printf("escaped\n"); }
+    try { printf("= %d\n", until_thrown(n * 5)); } catch (double) { printf("real\n"); }
   }
 }
 "#;
@@ -59,6 +79,10 @@ const UTILITIES: &[(&str, Utility)] = &[
     ("outline", |m, f| {
         let regions: Vec<_> = f.blocks().map(|it| [it]).collect();
         Ok(m.edit().outline_regions(f, &regions, "part")?.iter().flatten().count())
+    }),
+    ("outline loops", |m, f| {
+        let regions = loops_of(m, f);
+        Ok(m.edit().outline_regions(f, &regions, "loop")?.iter().flatten().count())
     }),
     ("version", |m, f| {
         let yes = m.module().int_type(1).int(1)?;

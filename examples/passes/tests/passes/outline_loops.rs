@@ -1,3 +1,6 @@
+use inkpass::inkwell::context::Context;
+use inkpass::{Registry, Source};
+
 use crate::transform;
 
 const NEST: &str = "
@@ -38,20 +41,34 @@ fn the_new_function_has_a_subprogram_and_the_variables() {
 }
 
 #[test]
-fn a_loop_that_unwinds_to_its_function_stays() {
+fn a_loop_that_unwinds_is_invoked() {
     let ir = "
         declare void @may_throw()
         declare i32 @personality(...)
-        define void @f() personality ptr @personality {
+        define i32 @f() nounwind personality ptr @personality {
         entry:
           br label %loop
         loop:
-          invoke void @may_throw() to label %loop unwind label %pad
+          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+          invoke void @may_throw() to label %latch unwind label %pad
+        latch:
+          %next = add i32 %i, 1
+          br label %loop
         pad:
-          %caught = landingpad { ptr, i32 } cleanup
-          resume { ptr, i32 } %caught
+          %caught = landingpad { ptr, i32 } catch ptr null
+          ret i32 %i
         }";
-    let result = transform("outline-loops", ir);
+    let (context, mut registry) = (Context::create(), Registry::new());
+    example_passes::register(&mut registry).unwrap();
+    let mut module = Source::bytes("test.ll", ir).load(&context).unwrap();
+    registry.pipeline("debugify,outline-loops").unwrap().run(&mut module).unwrap();
+    let after = module.to_string();
+    assert!(after.contains("invoke void @f.loop(ptr") && after.contains("call void @may_throw()"), "{after}");
+}
+
+#[test]
+fn a_remark_says_why_a_loop_stays() {
+    let result = transform("outline-loops", &NEST.replace("call void @use(i32 %j)", "alloca i8, i32 %j"));
     assert_eq!(result.diff(), "");
-    assert!(result.outcome.diagnostics().iter().any(|it| it.message.contains("unwinds to a pad outside")));
+    assert!(result.outcome.diagnostics().iter().any(|it| it.message.contains("tied to its function's frame")));
 }

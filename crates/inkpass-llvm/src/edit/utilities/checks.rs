@@ -5,13 +5,14 @@ use inkwell::llvm_sys::LLVMTypeKind;
 use crate::analysis::Manager;
 use crate::edit::editor::Editor;
 use crate::edit_error::{Result, refuse};
-use crate::ir::{Block, Function, Instruction, Opcode, Slot, Type, Use, Value};
+use crate::ir::{Block, Call, Function, Instruction, Opcode, Slot, Type, Use, Value};
 
 unsafe extern "C" {
     pub(super) safe fn ink_needs_entry_block(instruction: Instruction<'_>) -> bool;
     pub(super) safe fn ink_call_is_convergent(instruction: Instruction<'_>) -> bool;
     pub(super) safe fn ink_cannot_duplicate(instruction: Instruction<'_>) -> bool;
     pub(super) safe fn ink_is_lifetime_marker(instruction: Instruction<'_>) -> bool;
+    pub(super) safe fn ink_could_be_invoke(call: Call<'_>) -> bool;
     safe fn ink_value_is_swift_error(value: Value<'_>) -> bool;
 }
 

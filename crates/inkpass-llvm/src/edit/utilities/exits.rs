@@ -5,17 +5,20 @@ use std::ptr::{NonNull, null_mut};
 use inkwell::llvm_sys::core::*;
 use rustc_hash::FxHashSet;
 
-use super::checks::{has_attribute, pad_of};
+use super::checks::{has_attribute, ink_could_be_invoke, pad_of};
 use super::pieces::RESHAPED;
 use super::unwinding::{enclosing_pads, funclets_of, ink_has_funclets, parent_of_pad};
 use crate::edit::builder::{Builder, UNNAMED};
 use crate::edit::editor::{Editor, Graveyard};
 use crate::edit_error::{Result, refuse};
-use crate::ir::{Block, Call, Function, Instruction, Opcode};
+use crate::ir::{Block, Function, Instruction, Opcode};
 
 unsafe extern "C" {
-    safe fn ink_could_be_invoke(call: Call<'_>) -> bool;
-    fn ink_unwind_to<'ir>(graveyard: NonNull<Graveyard>, old: Instruction<'ir>, pad: Block<'ir>) -> Instruction<'ir>;
+    pub(super) fn ink_unwind_to<'ir>(
+        graveyard: NonNull<Graveyard>,
+        old: Instruction<'ir>,
+        pad: Block<'ir>,
+    ) -> Instruction<'ir>;
 }
 
 /// The personalities that run a cleanup for any exception. The inliner wants a module's functions to share one.

@@ -12,6 +12,7 @@ mod if_then;
 mod inlining;
 mod loop_copies;
 mod loop_forms;
+mod outlined_invokes;
 mod outlining;
 mod pieces;
 mod ssa;

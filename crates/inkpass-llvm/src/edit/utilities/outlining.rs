@@ -7,6 +7,8 @@ use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use rustc_hash::FxHashSet;
 
 use super::checks::{has_attribute, ink_call_is_convergent, is_ordinary};
+use super::exits::ink_unwind_to;
+use super::outlined_invokes::Unwinding;
 use super::pieces::RESHAPED;
 use crate::analysis::Dominators;
 use crate::changes::Changes;
@@ -84,13 +86,10 @@ impl Surroundings {
         let is_outside = |it: Instruction<'ir>| !inside.contains(&it.block());
         let comes_in = |it: Value<'ir>| it.parameter_of().is_some() || it.as_instruction().is_some_and(is_outside);
         let goes_out = || instruction.users().any(is_outside);
-        let unwinds_out = || instruction.block().successors().any(|to| to.is_pad() && !inside.contains(&to));
         Some(if self.hides_locals {
             "a `metadata` operand in the function holds a local value"
         } else if is_tied_to_function(instruction) {
             "it has an instruction that is tied to its function's frame or blocks"
-        } else if instruction.is_terminator() && unwinds_out() {
-            "it unwinds to a pad outside it"
         } else if instruction.opcode() == Opcode::LandingPad && self.compares_selectors {
             "each function numbers the types that it catches in its own way"
         } else if instruction.opcode() == Opcode::CatchSwitch && instruction.previous().is_some() {
@@ -109,8 +108,9 @@ impl<'ir> Editor<'ir> {
     /// Moves `blocks` to a new internal function, and calls that in their place. Control must enter them only at the
     /// first. The new function is named after the old, with `.` and `suffix`, and has a subprogram if that has one.
     ///
-    /// Values go in as arguments and come out through memory. Handles follow what moves, but `llvm.assume`s and lifetime
-    /// markers are erased or replaced. For several regions use [`outline_regions`](Self::outline_regions).
+    /// Values go in as arguments and come out through memory. Handles follow what moves, but `llvm.assume`s, lifetime
+    /// markers, and the `invoke`s and landing pads of edges that unwind out of the region are erased or replaced.
+    /// For several regions use [`outline_regions`](Self::outline_regions).
     pub fn outline(&mut self, blocks: &[Block<'ir>], suffix: &str) -> Result<Function<'ir>> {
         let Some(first) = blocks.first() else { return refuse("outline a region", "it has no blocks") };
         self.require_live(*first)?;
@@ -135,6 +135,8 @@ impl<'ir> Editor<'ir> {
         let verdicts: Vec<_> = regions.iter().map(|region| check(region.as_ref())).collect();
         let accepted: Vec<_> = verdicts.iter().flatten().map(|blocks| Region(blocks.as_ptr(), blocks.len())).collect();
         let mut made = vec![None; accepted.len()];
+        let landings: Vec<_> =
+            verdicts.iter().flatten().map(|blocks| self.reroute_unwinding(blocks)).collect::<Result<_>>()?;
         if !accepted.is_empty() {
             self.record(RESHAPED | Changes::ANNOTATIONS);
             // SAFETY: the function is valid, and the regions were checked. The shim keeps what LLVM would free.
@@ -149,12 +151,14 @@ impl<'ir> Editor<'ir> {
                 );
             }
         }
-        for &outlined in made.iter().flatten() {
-            self.finish_outlined(outlined)?;
+        let Some(made) = made.into_iter().collect::<Option<Vec<_>>>() else {
+            return refuse(action(), "LLVM could not extract a region that it had accepted");
+        };
+        for (&outlined, landing) in made.iter().zip(landings) {
+            self.finish_outlined(outlined, landing)?;
         }
         let mut made = made.into_iter();
-        let mut next = || made.next().flatten().map_or_else(|| refuse(action(), "LLVM cannot extract the region"), Ok);
-        Ok(verdicts.into_iter().map(|verdict| verdict.and_then(|_| next())).collect())
+        Ok(verdicts.into_iter().filter_map(|verdict| verdict.map(|_| made.next()).transpose()).collect())
     }
 
     fn require_outlinable(
@@ -180,7 +184,7 @@ impl<'ir> Editor<'ir> {
         let is_side_door = |&block: &Block<'ir>| {
             function.entry() == Some(block) || block.predecessors().any(|from| !inside.contains(&from))
         };
-        if blocks[0].is_pad() || blocks[1..].iter().any(is_side_door) {
+        if blocks[0].is_pad() || function.entry() == Some(blocks[0]) || blocks[1..].iter().any(is_side_door) {
             return fail("control must enter it by a jump to its first block");
         }
         if let Some(reason) =
@@ -188,16 +192,20 @@ impl<'ir> Editor<'ir> {
         {
             return fail(reason);
         }
+        let unwinding = Unwinding::of(blocks);
+        if let Some(reason) = unwinding.obstacle(blocks) {
+            return fail(reason);
+        }
         // SAFETY: the blocks are distinct, and in one valid function.
-        if !unsafe { ink_can_extract(Region(blocks.as_ptr(), blocks.len())) } {
+        if !unwinding.has_targets() && !unsafe { ink_can_extract(Region(blocks.as_ptr(), blocks.len())) } {
             return fail("LLVM cannot extract it");
         }
         taken.extend(inside);
         Ok(())
     }
 
-    /// Adds what LLVM leaves out: `convergent`, the funclet of the call, and debug locations.
-    fn finish_outlined(&mut self, outlined: Function<'ir>) -> Result<()> {
+    /// Adds what LLVM leaves out: `convergent`, the funclet of the call, debug locations, and the edge to `landing`.
+    fn finish_outlined(&mut self, outlined: Function<'ir>, landing: Option<Block<'ir>>) -> Result<()> {
         if outlined.instructions().any(|it| ink_call_is_convergent(it)) {
             self.add_attribute(outlined.attributes(), Slot::Function, self.module.attribute("convergent")?)?;
         }
@@ -211,6 +219,12 @@ impl<'ir> Editor<'ir> {
                 // SAFETY: the location is null or belongs to the instruction's function.
                 unsafe { LLVMInstructionSetDebugLoc(instruction.raw(), self.no_line(instruction.function())) };
             }
+        }
+        if let (Some(landing), Some(call)) = (landing, outlined.call_sites().next()) {
+            self.remove_attribute(outlined.attributes(), Slot::Function, "nounwind")?;
+            self.record(RESHAPED);
+            // SAFETY: LLVM has made a plain `call`, and the block is a landing pad with no phis.
+            unsafe { ink_unwind_to(self.graveyard(), call.into(), landing) };
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::checks::{block_of_use, ends_in, require_ordinary};
 use crate::changes::Changes;
 use crate::edit::editor::{Editor, Graveyard};
 use crate::edit_error::{Result, refuse};
-use crate::ir::{Block, Instruction, Opcode, Value};
+use crate::ir::{Block, Instruction, Opcode, Use, Value};
 
 unsafe extern "C" {
     safe fn ink_is_promotable(instruction: Instruction<'_>) -> bool;
@@ -54,14 +54,21 @@ impl<'ir> Editor<'ir> {
     /// Stores the result of `instruction` in a new stack slot, which is returned, and makes each user load it.
     /// Edges can then change with no regard for dominance. An `invoke` gets a new block to continue in, for the store.
     pub fn demote_value(&mut self, instruction: impl Into<Instruction<'ir>>) -> Result<Value<'ir>> {
-        let value = instruction.into();
+        self.demote_uses(instruction.into(), |_| true)
+    }
+
+    pub(super) fn demote_uses(
+        &mut self,
+        value: Instruction<'ir>,
+        is_chosen: impl Fn(Use<'ir>) -> bool,
+    ) -> Result<Value<'ir>> {
         self.require_editable(value)?;
         require_ordinary(*value)?;
         require_room(value, value.block())?;
         if !value.is_terminator() {
             self.after(value)?;
         }
-        for at in value.uses() {
+        for at in value.uses().filter(|&at| is_chosen(at)) {
             block_of_use(at).map_or(Ok(()), |block| require_room(value, block))?;
             if at.user.as_instruction().is_some_and(Instruction::is_pad) {
                 return refuse(format!("demote `{value}`"), "no load can come before the exception pad that uses it");
@@ -78,7 +85,7 @@ impl<'ir> Editor<'ir> {
         let slot = self.at_entry(value.function())?.alloca(value.ty())?;
         // A phi must have one value for all the edges from a block.
         let mut loads = FxHashMap::default();
-        for at in value.uses() {
+        for at in value.uses().filter(|&at| is_chosen(at)) {
             let (Some(user), Some(block)) = (at.user.as_instruction(), block_of_use(at)) else { continue };
             let place = if user.opcode() == Opcode::Phi { Self::terminator_of(block)? } else { user };
             let load = match loads.get(&place) {
