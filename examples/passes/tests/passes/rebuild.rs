@@ -1,0 +1,19 @@
+use crate::transform;
+
+const EVERY_INSTRUCTION: &str = include_str!("every-instruction.ll");
+
+#[test]
+fn the_module_prints_as_before() {
+    let result = transform("rebuild", EVERY_INSTRUCTION);
+    assert_eq!(result.diff(), "");
+    assert!(result.outcome.changed());
+    assert_eq!(Vec::from_iter(result.outcome.counters()), [("rebuild", "instructions rebuilt", 76)]);
+}
+
+#[test]
+fn debug_records_and_the_order_of_predecessors_stay() {
+    let optimized = "debugify,function(simplifycfg,loop-simplify)";
+    let [plain, rebuilt] = [optimized, &format!("{optimized},rebuild")].map(|it| transform(it, EVERY_INSTRUCTION).after);
+    assert!(plain.contains("#dbg_value"));
+    assert_eq!(plain, rebuilt);
+}
