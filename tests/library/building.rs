@@ -54,8 +54,12 @@ fn a_landing_pad_is_built_from_nothing() {
     let result = edit(PLAIN, |m| {
         let (module, f, call) = (m.module(), function(m, "f"), NewCall::new(function(m, "work"), &[]));
         let (entry, done, e) = (block(f, "entry"), block(f, "done"), m.edit());
-        let (ty, caught) = (module.struct_type(&[module.pointer_type(0), module.int_type(32)])?, e.add_block(f, "caught")?);
-        let pad = e.set_pad(caught, Pad::Landing { ty, clauses: &[Clause::Catch(module.pointer_type(0).zero()?)], is_cleanup: false })?;
+        let (ty, caught) =
+            (module.struct_type(&[module.pointer_type(0), module.int_type(32)])?, e.add_block(f, "caught")?);
+        let pad = e.set_pad(
+            caught,
+            Pad::Landing { ty, clauses: &[Clause::Catch(module.pointer_type(0).zero()?)], is_cleanup: false },
+        )?;
         e.set_terminator(entry, Terminator::Invoke(&call, done, caught))?;
         let selector = e.after(pad)?.extract_value(*pad, 1)?;
         e.set_terminator_with(caught, Terminator::Jump(done), &[(instruction(f, "result"), selector)])?;
@@ -72,7 +76,8 @@ fn funclets_are_built_from_nothing() {
         let (f, work) = (function(m, "windows"), function(m, "work"));
         let (entry, done, e) = (block(f, "entry"), block(f, "done"), m.edit());
         let [cleanup, dispatch, handler] = ["cleanup", "dispatch", "handler"].map(|name| e.add_block(f, name).unwrap());
-        let switch = e.set_terminator(dispatch, Terminator::CatchSwitch { parent: None, handlers: &[handler], unwind: None })?;
+        let switch =
+            e.set_terminator(dispatch, Terminator::CatchSwitch { parent: None, handlers: &[handler], unwind: None })?;
         let catch = e.set_pad(handler, Pad::Catch(*switch, &[]))?;
         e.set_terminator(handler, Terminator::CatchReturn(*catch, done))?;
         let clean = e.set_pad(cleanup, Pad::Cleanup(None, &[]))?;

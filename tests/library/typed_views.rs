@@ -47,7 +47,9 @@ fn numbers_keep_every_bit() {
         assert_eq!(wide.ty().big_int(wide.signed())?, *wide);
         assert_eq!(wide.ty().big_int(wide.unsigned())?, *wide);
         assert_eq!(m.module().int_type(8).big_int(0x1_80)?.as_int().unwrap().exact_log2(), Some(7));
-        for (name, format, bits) in [("nan", FloatFormat::Single, 0x7f80_0001), ("long", FloatFormat::X87, 0x3fff_8000_0000_0000_0001)] {
+        for (name, format, bits) in
+            [("nan", FloatFormat::Single, 0x7f80_0001), ("long", FloatFormat::X87, 0x3fff_8000_0000_0000_0001)]
+        {
             let ValueKind::Float(number) = initializer(m.module(), name).kind() else { panic!() };
             assert_eq!((number.format(), number.to_bits()), (format, bits));
             assert_eq!(number.ty().float_from_bits(bits)?, *number);
@@ -84,7 +86,8 @@ fn every_constant_has_its_kind() {
 fn constant_expressions_are_read_and_made() {
     inspect(CONSTANTS, |m| {
         let module = m.module();
-        let (text, wide, long) = (*module.global("text").unwrap(), *module.global("wide").unwrap(), module.int_type(64));
+        let (text, wide, long) =
+            (*module.global("text").unwrap(), *module.global("wide").unwrap(), module.int_type(64));
         let ValueKind::Expression(inside) = initializer(module, "inside").kind() else { panic!() };
         assert_eq!((inside.opcode(), inside.flags()), (Opcode::GetElementPtr, Flags::IN_BOUNDS | Flags::NUW));
         assert_eq!(module.constant_gep(inside.flags(), inside.source_type().unwrap(), text, &[long.int(2)?])?, *inside);
@@ -100,10 +103,13 @@ fn constant_expressions_are_read_and_made() {
 fn types_are_made_from_their_views() {
     inspect(CONSTANTS, |m| {
         let (module, signature) = (m.module(), function(m, "typed").signature());
-        for ty in signature.members().into_iter().chain([signature, module.void_type(), initializer(module, "nothing").ty()]) {
+        for ty in
+            signature.members().into_iter().chain([signature, module.void_type(), initializer(module, "nothing").ty()])
+        {
             assert_eq!(module.make_type(&ty.view())?, ty);
         }
-        let image = TypeView::Target { name: "spirv.Image".into(), types: vec![module.void_type()], integers: vec![1, 0] };
+        let image =
+            TypeView::Target { name: "spirv.Image".into(), types: vec![module.void_type()], integers: vec![1, 0] };
         assert_eq!(signature.members()[0].view(), image);
         assert_eq!(signature.members()[1].with_scalar(module.int_type(1))?.to_string(), "<vscale x 2 x i1>");
         let named = module.named_struct("named").unwrap().view();
@@ -122,7 +128,10 @@ fn the_data_layout_is_read() {
     inspect(CONSTANTS, |m| {
         let (module, f) = (m.module(), function(m, "f"));
         let long = initializer(module, "long").ty();
-        assert_eq!((module.bits_of(long), module.store_size_of(long), module.size_of(long)), (Some(80), Some(10), Some(16)));
+        assert_eq!(
+            (module.bits_of(long), module.store_size_of(long), module.size_of(long)),
+            (Some(80), Some(10), Some(16))
+        );
         assert_eq!(module.field_offsets(initializer(module, "nothing").ty()), Some(vec![0, 8, 16]));
         assert_eq!(module.bits_of(function(m, "typed").signature().members()[1]), None);
         assert_eq!((module.index_type(3).int_bits(), module.alloca_address_space()), (Some(16), 5));
@@ -137,7 +146,10 @@ fn calls_and_attributes_are_read() {
     inspect(CONSTANTS, |m| {
         let (module, f) = (m.module(), function(m, "f"));
         let memory = f.memory();
-        assert_eq!((memory.arguments(), memory.errno(), memory.other()), (Access::WRITE, Access::READ, Access::empty()));
+        assert_eq!(
+            (memory.arguments(), memory.errno(), memory.other()),
+            (Access::WRITE, Access::READ, Access::empty())
+        );
         assert_eq!(Memory::NONE.allow_arguments(Access::WRITE).allow_errno(Access::READ), memory);
         assert_eq!(function(m, "typed").memory(), Memory::NONE.allow_anywhere(Access::all()));
         let range = f.attributes().get(Slot::Result, "range").unwrap();
@@ -157,7 +169,10 @@ fn calls_and_attributes_are_read() {
         let read = instruction(f, "read").as_call().unwrap();
         let ValueKind::InlineAsm(assembly) = read.called_value().kind() else { panic!() };
         assert_eq!(assembly.options(), AsmOptions::SIDE_EFFECTS | AsmOptions::UNWIND);
-        assert_eq!(module.inline_asm(assembly.signature(), assembly.text(), &assembly.constraints(), assembly.options())?, *assembly);
+        assert_eq!(
+            module.inline_asm(assembly.signature(), assembly.text(), &assembly.constraints(), assembly.options())?,
+            *assembly
+        );
         assert_eq!(read.attachments(), [("note".to_owned(), module.node([])?)]);
         assert!(sum.comes_before(*read) && !read.comes_before(*sum));
         let identity = module.identity_node([rounding])?;

@@ -103,9 +103,8 @@ fn invert_comparison<'ir>(b: &mut Builder<'_, 'ir>, old: Instruction<'ir>) -> Re
 
 /// `x < y ? x : y` is `min(x, y)`. Poison in either already spoils the condition.
 fn find_extremum<'ir>(b: &mut Builder<'_, 'ir>, old: Instruction<'ir>) -> Result<Option<Value<'ir>>> {
-    let picks = select(icmp(any(), any()).commutative(), any(), any()).when(|(_, x, y, then, otherwise)| {
-        (x, y) == (then, otherwise) && x.ty().scalar().int_bits().is_some()
-    });
+    let picks = select(icmp(any(), any()).commutative(), any(), any())
+        .when(|(_, x, y, then, otherwise)| (x, y) == (then, otherwise) && x.ty().scalar().int_bits().is_some());
     let Some((predicate, x, y, ..)) = old.matches(picks) else { return Ok(None) };
     let name = match predicate {
         IntPredicate::SLT | IntPredicate::SLE => "llvm.smin",

@@ -23,7 +23,10 @@ fn new_call<'ir>(p: &Picks<'ir>) -> Result<NewCall<'ir>> {
         _ => NewCall::through(void, p.module.inline_asm(void, "", constraints, AsmOptions::all())?, &[]),
     };
     if p.n.is_multiple_of(3) {
-        call.bundles.push(Bundle { tag: p.one_of(4, &TAGS).into(), operands: [p.x, p.constant][..p.one_of(6, &[0, 1, 2])].to_vec() });
+        call.bundles.push(Bundle {
+            tag: p.one_of(4, &TAGS).into(),
+            operands: [p.x, p.constant][..p.one_of(6, &[0, 1, 2])].to_vec(),
+        });
     }
     Ok(call)
 }
@@ -35,7 +38,8 @@ fn first<'ir>(p: &Picks<'ir>, fits: impl Fn(Instruction<'ir>) -> bool) -> Instru
 
 fn terminate<'ir>(editor: &mut Editor<'ir>, p: &Picks<'ir>) -> Result<()> {
     let (call, targets) = (new_call(p)?, [p.other_block, p.successor]);
-    let pad = p.one_of(7, &[first(p, Instruction::is_pad), first(p, |it| it.opcode() == Opcode::CatchPad), p.instruction]);
+    let pad =
+        p.one_of(7, &[first(p, Instruction::is_pad), first(p, |it| it.opcode() == Opcode::CatchPad), p.instruction]);
     let (some, unwind) = (&targets[..p.n % 3], p.one_of(8, &[None, Some(pad.block())]));
     let terminators = [
         Terminator::Invoke(&call, p.successor, pad.block()),
@@ -68,28 +72,15 @@ fn make_constant<'ir>(p: &Picks<'ir>) -> Result<Value<'ir>> {
         1 => ty.float_from_bits(u128::MAX - p.n as u128),
         2 => Ok(module.make_type(&ty.view())?.undef()),
         3 => ty.with_scalar(p.constant.ty())?.splat(p.constant),
-        4 => module.constant_cast(p.one_of(2, &[Opcode::PtrToInt, Opcode::ZExt]), p.one_of(3, &[*p.global, p.constant]), long),
+        4 => module.constant_cast(
+            p.one_of(2, &[Opcode::PtrToInt, Opcode::ZExt]),
+            p.one_of(3, &[*p.global, p.constant]),
+            long,
+        ),
         5 => module.constant_binary(p.one_of(2, &[Opcode::Sub, Opcode::SDiv]), p.constant, p.of_type(p.constant.ty())),
         6 => module.constant_gep(Flags::all(), ty, *p.global, &[long.int(1)?, p.constant][..p.n % 3]),
         _ => ty.zero(),
     }
-}
-
-/// Reads `instruction` through its view.
-pub fn read_view(instruction: Instruction<'_>) {
-    let it = instruction;
-    std::hint::black_box((it.flags(), it.may_throw(), it.will_return(), it.may_read_memory(), it.attachments()));
-    std::hint::black_box(match it.kind() {
-        Kind::Call(it) => it.bundles().len() + usize::from(it.memory() == Memory::ANY),
-        Kind::Invoke(it) => it.normal().name().len() + it.unwind().name().len(),
-        Kind::CallBr(it) => it.labels().len() + it.normal().name().len(),
-        Kind::Switch(it) => it.cases().len(),
-        Kind::Alloca(it) => usize::from(it.is_static() && it.size().is_some()),
-        Kind::LandingPad(it) => it.clauses().len(),
-        Kind::CatchSwitch(it) => it.handlers().len(),
-        Kind::CatchPad(it) => it.arguments().len(),
-        _ => 0,
-    });
 }
 
 /// The name of each edit, and how to make it.
@@ -110,16 +101,24 @@ pub const EDITS: &[(&str, Edit)] = &[
         Kind::Alloca(it) => e.set_swift_error(it, true),
         _ => Ok(()),
     }),
-    ("without_folding", |e, p| builder(e, p)?.without_folding().cast(Opcode::BitCast, p.constant, p.constant.ty()).map(drop)),
+    ("without_folding", |e, p| {
+        builder(e, p)?.without_folding().cast(Opcode::BitCast, p.constant, p.constant.ty()).map(drop)
+    }),
     ("fneg", |e, p| builder(e, p)?.fneg(p.one_of(1, &[p.x, p.of_type(p.module.f32_type())])).map(drop)),
     ("resize", |e, p| builder(e, p)?.resize_signed(p.x, p.y.ty()).map(drop)),
-    ("shuffle", |e, p| builder(e, p)?.shuffle(p.vector, p.of_type(p.vector.ty()), &[None, Some(p.n as u32 % 6)]).map(drop)),
+    ("shuffle", |e, p| {
+        builder(e, p)?.shuffle(p.vector, p.of_type(p.vector.ty()), &[None, Some(p.n as u32 % 6)]).map(drop)
+    }),
     ("splat", |e, p| builder(e, p)?.splat(p.vector.ty(), p.of_type(p.vector.ty().scalar())).map(drop)),
     ("extract_path", |e, p| builder(e, p)?.extract_path(p.aggregate, &[1, 0][..p.n % 3]).map(drop)),
-    ("gep_with", |e, p| builder(e, p)?.gep_with(Flags::all(), p.y.ty(), p.pointer, &[p.vector, p.x][..p.n % 3]).map(drop)),
+    ("gep_with", |e, p| {
+        builder(e, p)?.gep_with(Flags::all(), p.y.ty(), p.pointer, &[p.vector, p.x][..p.n % 3]).map(drop)
+    }),
     ("alloca_with", |e, p| builder(e, p)?.alloca_with(p.y.ty(), p.x, mode(p).alignment, 0).map(drop)),
     ("load_with", |e, p| builder(e, p)?.load_with(p.x.ty(), p.pointer, &mode(p)).map(drop)),
     ("store_with", |e, p| builder(e, p)?.store_with(p.x, p.pointer, &mode(p)).map(drop)),
-    ("copy_memory", |e, p| builder(e, p)?.copy_memory(p.pointer, p.of_type(p.pointer.ty()), p.one_of(1, &[p.x, p.constant])).map(drop)),
+    ("copy_memory", |e, p| {
+        builder(e, p)?.copy_memory(p.pointer, p.of_type(p.pointer.ty()), p.one_of(1, &[p.x, p.constant])).map(drop)
+    }),
     ("va_arg", |e, p| builder(e, p)?.va_arg(p.x.ty(), p.pointer).map(drop)),
 ];

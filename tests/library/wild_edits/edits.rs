@@ -21,10 +21,10 @@ const LINKAGES: [Linkage; 6] = [
     Linkage::WeakODR,
     Linkage::ExternalWeak,
 ];
-const ORDERINGS: [AtomicOrdering; 4] =
+pub const ORDERINGS: [AtomicOrdering; 4] =
     [AtomicOrdering::NotAtomic, AtomicOrdering::Monotonic, AtomicOrdering::Acquire, AtomicOrdering::Release];
 
-fn builder<'e, 'ir>(editor: &'e mut Editor<'ir>, p: &Picks<'ir>) -> Result<Builder<'e, 'ir>> {
+pub fn builder<'e, 'ir>(editor: &'e mut Editor<'ir>, p: &Picks<'ir>) -> Result<Builder<'e, 'ir>> {
     match p.one_of(0, &[0, 1, 2, 3, 3, 4]) {
         0 => editor.before(p.instruction),
         1 => editor.after(p.instruction),
@@ -78,7 +78,7 @@ fn retype<'ir>(editor: &mut Editor<'ir>, p: &Picks<'ir>) -> Result<()> {
     editor.change_signature(p.function, &[ParameterChange::Retype(0, p.x.ty(), &rebuild)]).map(drop)
 }
 
-fn arguments<'ir>(p: &Picks<'ir>, signature: Type<'ir>) -> Vec<Value<'ir>> {
+pub fn arguments<'ir>(p: &Picks<'ir>, signature: Type<'ir>) -> Vec<Value<'ir>> {
     signature.members().into_iter().map(|ty| p.of_type(ty)).collect()
 }
 

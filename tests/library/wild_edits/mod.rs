@@ -5,6 +5,7 @@
 //! With `--nocapture`, the last line names the case that crashed.
 
 mod analyses;
+mod building;
 mod debug_info;
 mod edits;
 mod memory;
@@ -28,8 +29,9 @@ use crate::views::{EXCEPTIONS, ODDITIES};
 
 const DEFAULT_CASES: u32 = 2000;
 
-static EDITS: LazyLock<Vec<(&str, edits::Edit)>> =
-    LazyLock::new(|| [edits::EDITS, utilities::EDITS, debug_info::EDITS, analyses::EDITS, memory::EDITS].concat());
+static EDITS: LazyLock<Vec<(&str, edits::Edit)>> = LazyLock::new(|| {
+    [edits::EDITS, building::EDITS, utilities::EDITS, debug_info::EDITS, analyses::EDITS, memory::EDITS].concat()
+});
 
 /// An index into [`EDITS`], and numbers that pick its arguments.
 type Edit = (usize, [usize; 4]);

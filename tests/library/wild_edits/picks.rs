@@ -89,8 +89,10 @@ impl<'ir> Pool<'ir> {
     pub fn read_all(&self) {
         for value in &self.values {
             std::hint::black_box((value.name(), value.ty(), value.operands(), value.uses(), value.strip_casts()));
+            std::hint::black_box((value.kind(), value.ty().view()));
             if let Some(instruction) = value.as_instruction() {
                 std::hint::black_box((instruction.has_side_effects(), instruction.location(), instruction.incoming()));
+                read_view(instruction);
             }
         }
     }
@@ -152,4 +154,21 @@ impl<'ir> Picks<'ir> {
         let holder = self.one_of(5, &[self.call.attributes(), self.function.attributes(), self.callee.attributes()]);
         (holder, self.one_of(6, &[Slot::Function, Slot::Result, Slot::Parameter(0), Slot::Parameter(1)]))
     }
+}
+
+/// Reads `instruction` through its view.
+fn read_view(instruction: Instruction<'_>) {
+    let it = instruction;
+    std::hint::black_box((it.flags(), it.may_throw(), it.will_return(), it.may_read_memory(), it.attachments()));
+    std::hint::black_box(match it.kind() {
+        Kind::Call(it) => it.bundles().len() + usize::from(it.memory() == Memory::ANY),
+        Kind::Invoke(it) => it.normal().name().len() + it.unwind().name().len(),
+        Kind::CallBr(it) => it.labels().len() + it.normal().name().len(),
+        Kind::Switch(it) => it.cases().len(),
+        Kind::Alloca(it) => usize::from(it.is_static() && it.size().is_some()),
+        Kind::LandingPad(it) => it.clauses().len(),
+        Kind::CatchSwitch(it) => it.handlers().len(),
+        Kind::CatchPad(it) => it.arguments().len(),
+        _ => 0,
+    });
 }
