@@ -113,7 +113,7 @@ fn what_does_not_fit_is_refused() {
             e.set_incoming(instruction(f, "result"), done, x),
             e.move_block_after(entry, done),
             e.block_address(entry),
-            module.inline_asm(work.signature(), "", "=r", AsmOptions::empty()),
+            module.inline_asm(work.signature(), "", "r", AsmOptions::empty()),
         ];
         let (mut b, longer) = (e.at_end(entry)?, x.ty().vector(3)?.zero()?);
         messages.extend(refused![
