@@ -16,9 +16,8 @@ mod enums {
     mod debug;
     mod ir;
     mod runs;
-    mod utilities;
 
-    pub const IN_CPP: &[&str] = &[analysis::IN_CPP, debug::IN_CPP, ir::IN_CPP, runs::IN_CPP, utilities::IN_CPP];
+    pub const IN_CPP: &[&str] = &[analysis::IN_CPP, debug::IN_CPP, ir::IN_CPP, runs::IN_CPP];
 }
 
 fn main() -> io::Result<()> {

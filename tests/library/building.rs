@@ -10,6 +10,7 @@ const PLAIN: &str = "
 declare i32 @personality(...)
 declare i32 @__CxxFrameHandler3(...)
 declare void @work()
+declare void @llvm.trap()
 define i32 @f(i32 %x, <2 x i32> %v, ptr %p) personality ptr @personality {
 entry:
   br label %done
@@ -113,6 +114,7 @@ fn what_does_not_fit_is_refused() {
             e.set_incoming(instruction(f, "result"), done, x),
             e.move_block_after(entry, done),
             e.block_address(entry),
+            e.remove_attribute(module.function("llvm.trap").unwrap().attributes(), Slot::Function, "nounwind"),
             module.inline_asm(work.signature(), "", "r", AsmOptions::empty()),
         ];
         let (mut b, longer) = (e.at_end(entry)?, x.ty().vector(3)?.zero()?);

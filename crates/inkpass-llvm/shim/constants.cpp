@@ -1,6 +1,7 @@
 // Questions about constants, symbols, scopes and source variables.
 #include "shim.h"
 
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
@@ -25,6 +26,12 @@ bool ink_constant_string(Value *V, Sink To) {
 
 // `I` is atomic.
 Str ink_sync_scope(Instruction *I) { return str(I->getContext().getSyncScopeName(*getAtomicSyncScopeID(I)).value_or("")); }
+
+bool ink_is_library_name(Str Name) {
+  static const TargetLibraryInfoImpl Library{Triple()};
+  LibFunc Found;
+  return Library.getLibFunc(Name, Found);
+}
 
 void ink_demangle(Str Name, Sink To) { SinkStream(To) << demangle(StringRef(Name)); }
 

@@ -75,6 +75,4 @@ void ink_replace_globals(Constant *const *Old, Constant *const *New, size_t Coun
         At.set(Replacement);
   }
 }
-
-void ink_replace_functions(Constant *const *Old, Constant *const *New, size_t Count) { ink_replace_globals(Old, New, Count); }
 }

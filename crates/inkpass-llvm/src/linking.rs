@@ -91,10 +91,6 @@ pub struct Libraries<'c> {
     hidden: Vec<Hidden>,
 }
 
-fn is_local(global: Global<'_>) -> bool {
-    matches!(global.linkage(), Linkage::Internal | Linkage::Private)
-}
-
 /// A library's own state must exist once, though its users may arrive in several links. So it has a name until the end.
 fn shared_name(library: usize, variable: usize) -> Vec<u8> {
     format!("inkpass.library.{library}.{variable}").into_bytes()
@@ -151,7 +147,7 @@ impl Library<'_> {
         let module = unsafe { Module::maybe(self.copy.insert(copy).0) }.ok_or((index, String::new()))?;
         if is_new {
             for (number, variable) in
-                module.variables().enumerate().filter(|&(_, it)| is_local(it) && !it.is_read_only())
+                module.variables().enumerate().filter(|&(_, it)| it.is_local() && !it.is_read_only())
             {
                 let (name, final_name) = (shared_name(index, number), variable.name_bytes());
                 rename(variable, &name, LLVMLinkage::LLVMExternalLinkage);
@@ -184,7 +180,7 @@ impl<'c> Libraries<'c> {
         let mut library = Library { origin, copy: None, has_been_linked: false };
         // SAFETY: the handle ends with this call.
         let module = unsafe { library.open(index, &mut self.hidden) }?;
-        for global in module.globals().filter(|&it| !it.is_declaration() && !is_local(it)) {
+        for global in module.globals().filter(|&it| !it.is_declaration() && !it.is_local()) {
             let (name, strength) = (
                 global.name_bytes(),
                 match global.linkage() {
@@ -252,10 +248,10 @@ impl<'c> Libraries<'c> {
                 // An alias needs a definition, so the mover copies that even where another has won its name.
                 let takes_copies = global.aliasee().is_some() || global.is_a(LLVMIsAGlobalIFunc).is_some();
                 for used in references(global) {
-                    if is_local(used) || takes_copies {
+                    if used.is_local() || takes_copies {
                         unread.push((index, used));
                     }
-                    if !is_local(used) {
+                    if !used.is_local() {
                         names.push(used.name_bytes());
                     }
                 }
@@ -263,7 +259,7 @@ impl<'c> Libraries<'c> {
                 continue;
             }
             let Some(name) = names.pop() else { break };
-            let is_defined = module.global(&name).is_some_and(|it| !it.is_declaration() && !is_local(it));
+            let is_defined = module.global(&name).is_some_and(|it| !it.is_declaration() && !it.is_local());
             let Some(&(index, _)) = self.winners.get(&name).filter(|_| !is_defined) else { continue };
             // SAFETY: the caller's promise.
             let found = unsafe { self.libraries[index].open(index, &mut self.hidden) }?.global(&name);
@@ -344,7 +340,7 @@ impl<'c> Libraries<'c> {
     pub fn finish(self, module: &mut OwnedModule<'c>) {
         Module::view(module, |module| {
             for Hidden { name, final_name } in &self.hidden {
-                if let Some(global) = module.global(name).filter(|&it| !it.is_declaration() && !is_local(it)) {
+                if let Some(global) = module.global(name).filter(|&it| !it.is_declaration() && !it.is_local()) {
                     rename(global, final_name, LLVMLinkage::LLVMInternalLinkage);
                 }
             }

@@ -183,9 +183,14 @@ fn no_sequence_of_edits_crashes() {
     };
     let wanted = std::env::var("INKPASS_WILD_PIPELINES").unwrap_or_default();
     let pipelines = Vec::from_iter(PIPELINES.into_iter().filter(|pipeline| pipeline.contains(&wanted)));
-    seeded(cases).run(&(0..modules.len(), select(pipelines), edits), property).unwrap();
+    seeded(cases).run(&(0..modules.len(), select(pipelines), edits), &property).unwrap();
     assert!(optimized.get() > cases / 5, "LLVM's passes ran after only {optimized:?} cases");
-    let never_made: Vec<_> = EDITS.iter().map(|it| it.0).filter(|&name| !made.borrow().contains(name)).collect();
-    let is_partial = cases < DEFAULT_CASES || !wanted.is_empty();
-    assert!(is_partial || never_made.is_empty(), "{never_made:?} never led to valid IR");
+    // An edit that seldom fits is tried by itself, until LLVM's passes have seen what it makes.
+    for (index, &(name, _)) in EDITS.iter().enumerate().filter(|_| cases >= DEFAULT_CASES) {
+        for attempt in (0..1000).take_while(|_| !made.borrow().contains(name)) {
+            let numbers = [attempt * 37 % 1000, attempt % 11, attempt % 7, attempt];
+            property((attempt % modules.len(), PIPELINES[1], vec![(index, numbers)])).unwrap();
+        }
+        assert!(made.borrow().contains(name), "`{name}` never led to valid IR");
+    }
 }

@@ -62,7 +62,7 @@ fn state_group_size<'ir>(m: &mut ModuleCx<'ir>, kernel: Function<'ir>) -> Result
 /// LLVM mends only the names that no host sees, and ends the process on some others.
 fn spell_for_ptx<'ir>(m: &mut ModuleCx<'ir>, global: Global<'ir>) -> Result<()> {
     let old = global.name();
-    let is_local = matches!(global.linkage(), Linkage::Internal | Linkage::Private);
+    let is_local = global.is_local();
     let is_for_host = global.as_function().map_or(!is_local, is_kernel);
     let mut new = old.clone();
     if is_for_host {

@@ -11,7 +11,7 @@ use crate::gpu::Vendor;
 
 pub(super) fn run(m: &mut ModuleCx<'_>, vendor: Vendor) -> Result<()> {
     for global in m.module().globals().filter(|it| !it.is_declaration() && it.linkage() != Linkage::Appending) {
-        let is_local = matches!(global.linkage(), Linkage::Internal | Linkage::Private);
+        let is_local = global.is_local();
         let is_for_host = match global.as_function() {
             Some(function) => is_kernel(function),
             None => global.initializer().is_some() && !is_local && global.ty().address_space() != Some(SHARED),

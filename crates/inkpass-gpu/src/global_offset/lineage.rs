@@ -5,7 +5,7 @@
 
 use inkpass::analysis::CallGraph;
 use inkpass::edit::{Clones, Editor};
-use inkpass::ir::{Function, Linkage, Metadata, Module, Slot};
+use inkpass::ir::{Function, Metadata, Module, Slot};
 use inkpass::{Diagnostic, Error, ModuleCx, Result};
 use rustc_hash::FxHashSet;
 
@@ -53,7 +53,7 @@ pub fn original_of<'ir>(module: Module<'ir>, clone: Function<'ir>) -> Option<Fun
 
 pub(super) fn record<'ir>(editor: &mut Editor<'ir>, target: &dyn Target, clones: &Clones<'ir>) -> Result<()> {
     let module = editor.module();
-    let is_exported = |it: Function<'ir>| !matches!(it.linkage(), Linkage::Internal | Linkage::Private);
+    let is_exported = |it: Function<'ir>| !it.is_local();
     let originals = clones.pairs().iter().map(|&(original, _)| original);
     let mut listed: Vec<_> = originals.filter(|&it| !target.is_kernel(it) && is_exported(it)).collect();
     if listed.is_empty() {

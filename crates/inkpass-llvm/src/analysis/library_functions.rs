@@ -3,7 +3,7 @@
 use super::freshness::Manager;
 use super::subject::subject_analysis;
 use crate::ffi::{self, Sink, Str};
-use crate::ir::{Call, Function, Linkage, Value};
+use crate::ir::{Call, Function, Value};
 
 unsafe extern "C" {
     fn ink_library_function<'ir>(
@@ -30,7 +30,7 @@ impl<'ir> LibraryFunctions<'ir> {
     }
 
     fn look_up(&self, callee: Function<'ir>, call: Option<Call<'ir>>) -> Option<&'static str> {
-        if callee.is_erased() || matches!(callee.linkage(), Linkage::Internal | Linkage::Private) {
+        if callee.is_erased() || callee.is_local() {
             return None;
         }
         // SAFETY: the manager is current, and the callee is in a module. The name is in a table of LLVM's.

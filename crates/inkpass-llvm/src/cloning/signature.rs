@@ -7,11 +7,11 @@ use super::parameter::NewParameter;
 use crate::edit::builder::Builder;
 use crate::edit::editor::{Editor, require_unused};
 use crate::edit_error::{EditError, Result, refuse};
-use crate::ir::{Function, Instruction, Tail, Type, Value, globals_in, require_type};
+use crate::ir::{Function, Global, Instruction, Tail, Type, Value, globals_in, require_type};
 
 unsafe extern "C" {
     fn ink_take_body<'ir>(new: Function<'ir>, old: Function<'ir>);
-    fn ink_replace_functions<'ir>(old: *const Function<'ir>, new: *const Function<'ir>, count: usize);
+    fn ink_replace_globals<'ir>(old: *const Global<'ir>, new: *const Value<'ir>, count: usize);
 }
 
 const ACTION: &str = "change the signature of";
@@ -84,7 +84,7 @@ impl<'ir> Editor<'ir> {
     /// Erases each of `old`, and puts its match in `new` where lists, aliases and metadata still hold it.
     fn retire(&mut self, old: &[Function<'ir>], new: &[Function<'ir>]) {
         // SAFETY: the lists are equally long, each pair is of one address space, and `old` has no blocks.
-        unsafe { ink_replace_functions(old.as_ptr(), new.as_ptr(), old.len().min(new.len())) };
+        unsafe { ink_replace_globals(old.as_ptr().cast(), new.as_ptr().cast(), old.len().min(new.len())) };
         for &function in old {
             self.bury_global(*function);
         }

@@ -33,6 +33,14 @@ fn require_parameter<'ir>(of: Attributed<'ir>, index: usize, attribute: Attribut
     Ok(())
 }
 
+/// LLVM's passes go by an intrinsic's name in one place and by its attributes in another, and crash if they disagree.
+fn require_no_intrinsic(holder: Attributed<'_>, name: &str) -> Result<()> {
+    if holder.0.as_function().is_some_and(Function::is_known_intrinsic) {
+        return refuse(format!("change `{name}` on `{:?}`", holder.0), "what an intrinsic does is for LLVM to say");
+    }
+    Ok(())
+}
+
 impl<'ir> Editor<'ir> {
     /// Adds an attribute to a function or call, replacing one of the same name.
     pub fn add_attribute(&mut self, to: Attributed<'ir>, slot: Slot, attribute: Attribute<'ir>) -> Result<()> {
@@ -48,6 +56,9 @@ impl<'ir> Editor<'ir> {
             && function.signature().result().and_then(|result| result.scalar().int_bits()) != Some(bits)
         {
             return refuse(format!("add `{attribute}` to the result of `{:?}`", to.0), "it has another type");
+        }
+        if to.get(slot, "memory").is_some_and(|present| present != attribute) && attribute.name() == "memory" {
+            require_no_intrinsic(to, "memory")?;
         }
         let is_new = self.only_function().is_none() || !to.all(slot).any(|present| present == attribute);
         self.record(Changes::ANNOTATIONS);
@@ -86,6 +97,9 @@ impl<'ir> Editor<'ir> {
         let Some(present) = from.get(slot, name) else { return Ok(()) };
         if name == "immarg" && from.0.as_function().is_some_and(|it| intrinsic_id(&it.name_bytes()).is_some()) {
             return refuse(format!("remove `immarg` from `{:?}`", from.0), "LLVM would still expect a number there");
+        }
+        if slot == Slot::Function && matches!(name, "nounwind" | "willreturn" | "memory") {
+            require_no_intrinsic(from, name)?;
         }
         self.record(Changes::ANNOTATIONS);
         let (holder, index, key, size) = (from.0.raw(), slot.index(), name.as_ptr().cast(), name.len() as u32);

@@ -5,7 +5,7 @@ use inkwell::llvm_sys::core::*;
 use super::editor::Editor;
 use crate::changes::Changes;
 use crate::edit_error::{Result, refuse};
-use crate::ir::{Call, Global, Linkage, Visibility};
+use crate::ir::{Call, Global, Visibility};
 
 unsafe extern "C" {
     fn ink_with_bundles_of<'ir>(call: Call<'ir>, source: Call<'ir>) -> Call<'ir>;
@@ -16,7 +16,7 @@ impl<'ir> Editor<'ir> {
     pub fn set_visibility(&mut self, global: Global<'ir>, visibility: Visibility) -> Result<()> {
         self.require_module_pass(|| format!("change the visibility of `{}`", global.name()))?;
         self.require_editable(global)?;
-        if visibility != Visibility::Default && matches!(global.linkage(), Linkage::Internal | Linkage::Private) {
+        if visibility != Visibility::Default && global.is_local() {
             return refuse(format!("make `{}` {visibility:?}", global.name()), "it is local to the module");
         }
         self.record(Changes::ANNOTATIONS);

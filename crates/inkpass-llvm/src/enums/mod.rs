@@ -7,10 +7,8 @@ mod analysis;
 mod debug;
 mod ir;
 mod runs;
-mod utilities;
 
 pub use analysis::*;
 pub use debug::*;
 pub(crate) use ir::*;
 pub use runs::*;
-pub use utilities::*;

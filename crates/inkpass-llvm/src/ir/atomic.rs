@@ -26,7 +26,7 @@ pub struct Atomic {
 }
 
 /// What an `atomicrmw` does to the value in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AtomicOperation {
     /// `xchg`.

@@ -12,7 +12,13 @@ use crate::ffi::{self, Sink, Str};
 unsafe extern "C" {
     fn ink_strip_constant_offsets<'ir>(module: Module<'ir>, pointer: Value<'ir>, bytes: &mut i64) -> Value<'ir>;
     fn ink_constant_string(pointer: Value<'_>, to: Sink<'_>) -> bool;
+    safe fn ink_is_library_name(name: Str<'_>) -> bool;
     safe fn ink_demangle(name: Str<'_>, to: Sink<'_>);
+}
+
+/// Whether LLVM knows a function of the C or C++ library by this symbol, on any target.
+pub fn is_library_name(name: &str) -> bool {
+    ink_is_library_name(Str::new(name))
 }
 
 /// A C++ or Rust symbol as its source spells it. Any other name stays as it is.

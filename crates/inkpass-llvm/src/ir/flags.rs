@@ -9,7 +9,7 @@ unsafe extern "C" {
 // shim/flags.h has the same bits.
 bitflags::bitflags! {
     /// The promises that an instruction may carry.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u32 {
         /// `reassoc`.
         const REASSOC = 1;

@@ -10,7 +10,7 @@ unsafe extern "C" {
 
 bitflags::bitflags! {
     /// How a kind of memory may be touched.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Access: u64 {
         /// It may be read.
         const READ = 1;

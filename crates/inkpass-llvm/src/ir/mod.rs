@@ -35,7 +35,7 @@ mod views;
 
 pub use atomic::{Atomic, AtomicOperation};
 pub use attribute::{Attribute, Attributed, Slot};
-pub use constants::demangle;
+pub use constants::{demangle, is_library_name};
 pub use expression::Expression;
 pub use flags::Flags;
 pub use global::*;
@@ -51,7 +51,6 @@ pub use num_bigint::{BigInt, BigUint};
 pub use numbers::{FloatConstant, FloatFormat, IntConstant};
 pub use predicate::Predicate;
 pub use snapshot::Snapshot;
-pub(crate) use snapshot::snapshot;
 pub use source_parameter::SourceParameter;
 pub use type_view::TypeView;
 pub use types::TypeKind;

@@ -63,6 +63,7 @@ pub fn transform_source(pipeline: &Pipeline, source: &Source, options: &TestOpti
     let context = Context::create();
     let mut module = load(source, &context, options)?;
     let has_debug_info = ir::Module::view(&module, |view| view.named_metadata("llvm.dbg.cu").is_some());
+    let has_scalable_values = ir::Module::view(&module, has_scalable_values);
     let before = stable_text(&module);
     let outcome = run_watched(pipeline, &mut module)?;
     let after = stable_text(&module);
@@ -70,7 +71,7 @@ pub fn transform_source(pipeline: &Pipeline, source: &Source, options: &TestOpti
         let error = Error::new("the IR has changed, though no pass made an edit");
         return Err(error.help("`read_inkwell` and `Module::view` are only for reading; use `edit().inkwell()`"));
     }
-    if !has_debug_info {
+    if !has_debug_info && !has_scalable_values {
         // A context of its own, or named types would be renumbered.
         let context = Context::create();
         let mut copy = load(source, &context, options)?;
@@ -78,6 +79,12 @@ pub fn transform_source(pipeline: &Pipeline, source: &Source, options: &TestOpti
         run_watched(pipeline, &mut copy)?;
     }
     Ok(Transformed { before, after, outcome })
+}
+
+/// LLVM ends the process when it makes up debug information for one.
+fn has_scalable_values(module: ir::Module<'_>) -> bool {
+    let mut types = module.definitions().flat_map(ir::Function::instructions).map(|it| it.ty());
+    types.any(|ty| ty.is_sized() && ty.kind() != ir::TypeKind::Other && module.size_of(ty).is_none())
 }
 
 fn load<'c>(source: &Source, context: &'c Context, options: &TestOptions) -> Result<Module<'c>> {

@@ -1,3 +1,0 @@
-//! Of LLVM's transformations.
-
-shared_enums! {}
