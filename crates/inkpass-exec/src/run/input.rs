@@ -1,0 +1,226 @@
+//! One input: arguments, memory, and what outside functions do.
+//!
+//! Nothing is chosen until a run looks at it, when its type is known. So a function gets a valid pointer wherever it
+//! loads one, whatever structures it walks. Both versions share the input, and see the same.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::choices::{Dice, Numbers, Style, number};
+use super::page::{Byte, split};
+use crate::program::header::Promise;
+use crate::value::{Lane, ObjectId, Result, Scalar, Stop, digest};
+
+/// The size of an object that an input's pointer leads to, and how far into it the pointer is.
+pub(crate) const OBJECT_SIZE: u64 = 1 << 14;
+pub(crate) const OBJECT_MIDDLE: u64 = 1 << 12;
+const FIRST_ADDRESS: u64 = 1 << 20;
+const MOST_SOURCES: usize = 1 << 12;
+
+/// What a [`Source`] stands for.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    Arguments,
+    Object,
+    Variable(Rc<str>),
+    /// What a call of this function returns.
+    Result(Rc<str>),
+    /// What it writes.
+    Written(Rc<str>),
+}
+
+/// A run of bytes that are chosen on demand.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    key: u64,
+    pub(crate) origin: Origin,
+    /// Whether only one pointer, and those made from it, lead here.
+    pub(crate) is_exclusive: bool,
+}
+
+/// One value that has been chosen.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cell {
+    pub(crate) source: u16,
+    pub(crate) offset: u32,
+    pub(crate) lane: Lane,
+    pub(crate) value: Scalar,
+}
+
+/// What an outside call did in the first version, for the second to do too.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Effect {
+    /// For each argument that it writes through, how many bytes.
+    pub(crate) through_arguments: Vec<(usize, u64)>,
+    pub(crate) elsewhere: Option<Cell>,
+    pub(crate) exit: Exit,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Exit {
+    #[default]
+    Returns,
+    /// With the type of its exception, or none for one that no clause names.
+    Throws(Option<u64>),
+    Never,
+}
+
+/// What a chosen value should be like.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wish<'a> {
+    pub(crate) hints: &'a [(u32, u128)],
+    pub(crate) promise: Option<&'a Promise>,
+    pub(crate) is_exclusive: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Input {
+    pub(crate) seed: u64,
+    pub(crate) style: Style,
+    constants: Rc<[u128]>,
+    /// The first stands for no object.
+    pub(crate) sources: Vec<Source>,
+    by_key: FxHashMap<u64, u16>,
+    pub(crate) cells: Vec<Cell>,
+    bytes: FxHashMap<(u16, u32), Byte>,
+    pub(crate) effects: FxHashMap<u64, Effect>,
+}
+
+pub(crate) fn address_of(object: ObjectId) -> u64 {
+    FIRST_ADDRESS + u64::from(object) * 2 * OBJECT_SIZE
+}
+
+impl Input {
+    /// The source of the arguments. Each scalar has 16 bytes of it.
+    pub(crate) const ARGUMENTS: u16 = 0;
+
+    pub(crate) fn new(seed: u64, constants: Rc<[u128]>) -> Self {
+        let sources = vec![Source { key: 0, origin: Origin::Arguments, is_exclusive: false }];
+        let (by_key, cells, bytes, effects) = Default::default();
+        Self { seed, style: Style::new(&mut Dice(seed)), constants, sources, by_key, cells, bytes, effects }
+    }
+
+    pub(crate) fn dice(&self, key: impl std::hash::Hash) -> Dice {
+        Dice(digest((self.seed, key)))
+    }
+
+    pub(crate) fn source(&mut self, key: u64, origin: Origin, is_exclusive: bool) -> Result<u16> {
+        if let Some(&known) = self.by_key.get(&key) {
+            return Ok(known);
+        }
+        if self.sources.len() == MOST_SOURCES {
+            return Err(Stop::Limit("objects"));
+        }
+        self.sources.push(Source { key, origin, is_exclusive });
+        Ok(*self.by_key.entry(key).or_insert(self.sources.len() as u16 - 1))
+    }
+
+    /// The object of the input that `address` lies in, or just after.
+    pub(crate) fn object_at(&self, address: u128) -> Option<ObjectId> {
+        let distance = u64::try_from(address).ok()?.checked_sub(FIRST_ADDRESS)?;
+        let index = usize::try_from(distance / (2 * OBJECT_SIZE)).ok()?;
+        let is_inside =
+            matches!(self.sources.get(index)?.origin, Origin::Object) && distance % (2 * OBJECT_SIZE) <= OBJECT_SIZE;
+        is_inside.then_some(index as ObjectId)
+    }
+
+    pub(crate) fn set(&mut self, cell: Cell) {
+        self.cells.push(cell);
+        self.change(self.cells.len() - 1, cell.value);
+    }
+
+    pub(crate) fn change(&mut self, index: usize, value: Scalar) {
+        let cell = &mut self.cells[index];
+        cell.value = value;
+        for (byte, offset) in split(cell.lane, value).zip(cell.offset..) {
+            self.bytes.insert((cell.source, offset), byte);
+        }
+    }
+
+    /// Replaces each lazy byte of `bytes`. If they are all unchosen and lie together, they become one `lane`.
+    pub(crate) fn settle(&mut self, bytes: &mut [Byte], lane: Lane, wish: Wish<'_>) -> Result<()> {
+        if let Some(&Byte::Lazy { source, offset }) = bytes.first()
+            && bytes.len() == lane.bytes()
+            && (offset..)
+                .zip(&*bytes)
+                .all(|(offset, &it)| it == Byte::Lazy { source, offset } && !self.bytes.contains_key(&(source, offset)))
+        {
+            self.choose(source, offset, lane, wish)?;
+        }
+        for byte in bytes {
+            if let Byte::Lazy { source, offset } = *byte {
+                if !self.bytes.contains_key(&(source, offset)) {
+                    self.choose(source, offset, Lane::Int(8), Wish::default())?;
+                }
+                *byte = self.bytes[&(source, offset)];
+            }
+        }
+        Ok(())
+    }
+
+    /// The value at this place, which is read as one type only.
+    pub(crate) fn value(&mut self, source: u16, offset: u32, lane: Lane, wish: Wish<'_>) -> Result<Scalar> {
+        let mut bytes: Vec<_> = (offset..).take(lane.bytes()).map(|offset| Byte::Lazy { source, offset }).collect();
+        self.settle(&mut bytes, lane, wish)?;
+        let value = super::page::join(&bytes, |_| false);
+        Ok(Scalar { bits: value.bits & lane.mask(), unknown: value.unknown & lane.mask(), ..value })
+    }
+
+    fn choose(&mut self, source: u16, offset: u32, lane: Lane, wish: Wish<'_>) -> Result<()> {
+        let key = digest((self.sources[usize::from(source)].key, offset));
+        let mut dice = self.dice(key);
+        let earlier = dice
+            .pick(&self.cells[self.cells.len().saturating_sub(12)..])
+            .filter(|it| it.lane == lane && it.value.is_known());
+        let value = match lane {
+            Lane::Pointer(_) => self.pointer(&mut dice, key, source, wish)?,
+            _ => {
+                let numbers =
+                    Numbers { hints: wish.hints, constants: &self.constants, earlier: earlier.map(|it| it.value.bits) };
+                let mut value = number(&mut dice, self.style, lane, &numbers);
+                if let Some((start, end)) = wish.promise.and_then(|it| dice.pick(&it.ranges)) {
+                    let length = end.wrapping_sub(start) & lane.mask();
+                    if length != 0 && value.wrapping_sub(start) & lane.mask() >= length {
+                        value = start.wrapping_add(value % length) & lane.mask();
+                    }
+                }
+                Scalar::of(value)
+            }
+        };
+        self.set(Cell { source, offset, lane, value });
+        Ok(())
+    }
+
+    fn pointer(&mut self, dice: &mut Dice, key: u64, holder: u16, wish: Wish<'_>) -> Result<Scalar> {
+        let promise = wish.promise.cloned().unwrap_or_default();
+        let may_be_null = !promise.is_not_null && (promise.readable == 0 || promise.may_be_null);
+        // The further from the arguments, the likelier a list is to end.
+        let depth = usize::from(holder).min(40) / 2;
+        if may_be_null
+            && (dice.percent(self.style.null + depth)
+                || (!wish.hints.is_empty() && dice.percent(self.style.hinted / 2)))
+        {
+            return Ok(Scalar::of(0));
+        }
+        // LLVM may know that what a variable of the module's own points to is reached in no other way.
+        let source = &self.sources[usize::from(holder)];
+        let is_exclusive = wish.is_exclusive || (source.is_exclusive && matches!(source.origin, Origin::Variable(_)));
+        let shared = |it: &&Cell| it.value.object != 0 && !self.sources[it.value.object as usize].is_exclusive;
+        let recent: Vec<_> = self.cells.iter().rev().take(32).filter(shared).map(|it| it.value).collect();
+        let mut pointer = match dice.pick(&recent).filter(|_| !is_exclusive && dice.percent(self.style.aliased)) {
+            Some(other) => {
+                Scalar { bits: other.bits + dice.pick(&[0, 0, 0, 4, 8, 16, 16, 32, 48]).unwrap_or(0), ..other }
+            }
+            None => {
+                let object = ObjectId::from(self.source(key, Origin::Object, is_exclusive)?);
+                Scalar { object, ..Scalar::of((address_of(object) + OBJECT_MIDDLE).into()) }
+            }
+        };
+        if dice.percent(self.style.wild / 8) {
+            pointer.bits += dice.pick(&[1, 2, 4, 8]).unwrap_or(0);
+        }
+        pointer.bits &= !u128::from(promise.alignment.clamp(1, OBJECT_MIDDLE) - 1);
+        Ok(pointer)
+    }
+}

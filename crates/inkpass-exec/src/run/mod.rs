@@ -1,0 +1,18 @@
+//! One run of one version of a function.
+
+mod address;
+mod calls;
+pub(crate) mod choices;
+mod claims;
+pub(crate) mod input;
+mod library;
+pub(crate) mod machine;
+pub(crate) mod memory;
+mod operations;
+mod outside;
+pub(crate) mod page;
+mod promises;
+mod step;
+pub(crate) mod version;
+
+pub(crate) use calls::{Entry, run};
