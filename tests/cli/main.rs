@@ -17,3 +17,4 @@ mod released_formats;
 mod reproducers;
 mod targets;
 mod terminal;
+mod validation;

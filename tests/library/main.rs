@@ -31,5 +31,6 @@ mod staleness;
 mod test_kit;
 mod typed_views;
 mod utilities;
+mod validation;
 mod views;
 mod wild_edits;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use inkpass::inkwell::module::Module;
-use inkpass::{Diagnostic, Error, ErrorKind, Library, Linker, ModuleCx, Pipeline, Result, Source, Step, ir};
+use inkpass::{
+    ChangesBehaviour, Diagnostic, Error, ErrorKind, Library, Linker, ModuleCx, Pipeline, Result, Source, Step, ir,
+};
 use rustc_hash::FxHashSet;
 use tracing::debug;
 
@@ -63,7 +65,8 @@ pub(crate) fn builtins<'c>(
     );
 
     let names = from_builtins.clone();
-    let keep_apart = Step::module_pass("gpu-own-names", move |m: &mut ModuleCx<'_>| rename_namesakes(m, &names));
+    let rename = ChangesBehaviour(move |m: &mut ModuleCx<'_>| rename_namesakes(m, &names));
+    let keep_apart = Step::module_pass("gpu-own-names", rename);
     runner.run(module, &registry.build([keep_apart])?)?;
     let define = Step::module_pass("gpu-builtins", DefineBuiltins { vendor, overloads });
     let round = registry.build(AT_CALL_SITES.map(Step::named).into_iter().chain([define]))?;

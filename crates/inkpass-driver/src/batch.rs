@@ -64,8 +64,9 @@ impl Driver {
     ) -> Result<Task<'a>> {
         let since = Instant::now();
         let input = input::receive(&job.input, self.limits.timeout, console)?;
+        let other = job.validate_against.as_ref().map(|other| input::receive(other, self.limits.timeout, console));
         let time_left = self.limits.timeout.map(|limit| limit.saturating_sub(since.elapsed()));
-        Ok(Task { driver: self, job, input, libraries, time_left, is_alone })
+        Ok(Task { driver: self, job, input, validate_against: other.transpose()?, libraries, time_left, is_alone })
     }
 }
 
@@ -126,10 +127,11 @@ fn conclude(task: &Task<'_>, mut ended: Ended, recorder: &'static Recorder, cons
         console.print(&ended.log);
     }
     if let Some(blamed) = blame(task, &ended, recorder, console) {
-        ended = blamed;
+        ended = Ended { validation: ended.validation, ..blamed };
     }
     if let Some(is_expected) = reproducer::is_expected(ended.errors.first()) {
-        return Ending { status: if is_expected { Status::Success } else { Status::Failure }, errors: Vec::new() };
+        let status = if is_expected { Status::Success } else { Status::Failure };
+        return Ending { status, errors: Vec::new(), validation: ended.validation };
     }
     if let Some(reproducers) = &task.driver.reproducers
         && !ended.errors.is_empty()
@@ -142,7 +144,7 @@ fn conclude(task: &Task<'_>, mut ended: Ended, recorder: &'static Recorder, cons
     report(ended, console)
 }
 
-fn report(Ended { errors, is_pipe_closed, .. }: Ended, console: &mut dyn Console) -> Ending {
+fn report(Ended { errors, validation, is_pipe_closed, .. }: Ended, console: &mut dyn Console) -> Ending {
     for error in &errors {
         let text = console.render(error);
         console.print(text.as_bytes());
@@ -152,7 +154,7 @@ fn report(Ended { errors, is_pipe_closed, .. }: Ended, console: &mut dyn Console
         None if is_pipe_closed => Status::ClosedPipe,
         None => Status::Success,
     };
-    Ending { status, errors }
+    Ending { status, errors, validation }
 }
 
 /// Broken IR shows late: in the final verification, or as a crash of some innocent pass. A replay that

@@ -5,12 +5,12 @@ use std::io;
 use std::process::ExitStatus;
 use std::sync::atomic::Ordering::Relaxed;
 
-use inkpass::{CallStackLevel, Diagnostic, Error, ErrorKind, Result, Severity};
+use inkpass::{CallStackLevel, Diagnostic, Error, ErrorKind, Result, Severity, Validation};
 use tracing::debug;
 
 use crate::console::Console;
 use crate::os::{self, Pid, Recorder};
-use crate::reporter::Reporter;
+use crate::reporter::{Reporter, Sent};
 use crate::task::{Purpose, Task};
 use crate::trail::{self, Trail};
 use crate::{death, worker};
@@ -34,6 +34,7 @@ pub(crate) struct Ended {
     pub(crate) log: Vec<u8>,
     /// Empty on success.
     pub(crate) errors: Vec<Diagnostic>,
+    pub(crate) validation: Validation,
     pub(crate) is_pipe_closed: bool,
     /// Someone else ended it, so running it again would tell nothing, and might never end.
     pub(crate) was_killed: bool,
@@ -91,8 +92,13 @@ impl Child {
     pub(crate) fn finish(self, task: &Task<'_>, status: ExitStatus, console: &dyn Console) -> Ended {
         debug!(input = task.name(), %status, "a worker has ended");
         let sent = os::contents(self.errors);
-        let mut errors: Vec<Diagnostic> =
-            serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok).collect();
+        let (mut errors, mut validation) = (Vec::new(), Validation::default());
+        for message in serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok) {
+            match message {
+                Sent::Error(error) => errors.push(*error),
+                Sent::Validated(more) => validation.append(more),
+            }
+        }
         let mut death = Diagnostic::new(Severity::Error, "");
         let phase = trail::read(self.recorder, &mut death);
         let is_pipe_closed = os::is_end_by_closed_pipe(status);
@@ -109,7 +115,8 @@ impl Child {
             log.truncate(last_words.unwrap_or(log.len()));
         }
         let last_pass = self.recorder.passes_started.load(Relaxed);
-        Ended { log, errors, is_pipe_closed, was_killed: death::came_from_outside(status), phase, last_pass }
+        let was_killed = death::came_from_outside(status);
+        Ended { log, errors, validation, is_pipe_closed, was_killed, phase, last_pass }
     }
 }
 

@@ -59,12 +59,13 @@ pub(crate) fn check(driver: &Driver, jobs: &[Job]) -> Result<()> {
         claims.read(Claim { path: path.to_owned(), job: None });
     }
     for job in jobs {
-        if let Some(path) = job.input.path() {
+        for path in [&job.input].into_iter().chain(&job.validate_against).filter_map(|source| source.path()) {
             claims.read(Claim { path: path.to_owned(), job: Some(job) });
         }
     }
     for job in jobs {
         refuse_shared_stream(job)?;
+        refuse_wrong_comparison(job)?;
         let claim = |path: &Path| Claim { path: path.to_owned(), job: Some(job) };
         if let Some(path) = &job.output {
             claims.write(claim(path), job.may_replace_input)?;
@@ -138,6 +139,17 @@ fn refuse_shared_stream(job: &Job) -> Result<()> {
         if paths[..index].contains(path) {
             return Err(usage(format!("two outputs would both be `{}`", path.display())));
         }
+    }
+    Ok(())
+}
+
+fn refuse_wrong_comparison(job: &Job) -> Result<()> {
+    let Some(other) = &job.validate_against else { return Ok(()) };
+    if let Some(path) = job.output.iter().chain(job.side_files()).next() {
+        return Err(usage(format!("two modules are only compared, so nothing would go to `{}`", path.display())));
+    }
+    if [&job.input, other].iter().all(|source| source.path().is_some_and(is_standard_stream)) {
+        return Err(usage("only one of the two modules can be standard input".to_owned()));
     }
     Ok(())
 }

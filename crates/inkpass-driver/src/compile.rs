@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use inkpass::codegen::{self, FileType};
 use inkpass::inkwell::context::Context;
 use inkpass::inkwell::module::Module;
-use inkpass::{CallStackLevel, Error, ErrorKind, Observer, OptLevel, Result, RunOptions, Source, ir};
+use inkpass::{CallStackLevel, Error, ErrorKind, Observer, OptLevel, Result, RunOptions, Source, Validate, ir};
 use inkpass_device::Build;
 use inkpass_gpu::Manifest;
 use tracing::debug;
@@ -49,8 +49,11 @@ struct Compilation<'a, 'r> {
 impl Compilation<'_, '_> {
     fn run(&mut self) -> Result<Vec<Staged>> {
         let (recipe, job) = (self.recipe, self.task.job);
+        if let Some(other) = &self.task.validate_against {
+            return self.compare(other).map(|()| Vec::new());
+        }
         // Never freed: the process is about to end, and freeing a module takes longer than most passes.
-        let (module, libraries) = self.prepare_in_time()?;
+        let (module, libraries) = self.read_in_time(Self::prepare)?;
         let module = Box::leak(Box::new(module));
         let mut build = recipe.device.as_ref().map(|options| Build::new(module, options)).transpose()?;
         if matches!(recipe.product, Product::ExpandedPipeline) {
@@ -85,14 +88,34 @@ impl Compilation<'_, '_> {
         Ok(staged)
     }
 
+    fn compare(&mut self, other: &Source) -> Result<()> {
+        // In one context the second module's named types would be renamed. Never freed, like the first.
+        let other_context = &*Box::leak(Box::new(Context::create()));
+        let modules = ManuallyDrop::new(self.read_in_time(|this| {
+            this.trail.enter(trail::READING);
+            let before = this.load(&this.task.input)?;
+            this.trail.enter(trail::READING_OTHER);
+            let after = this.load_into(other, other_context).map_err(|mut error| {
+                error.diagnostic_mut().input = Some(other.name().display().to_string());
+                error
+            })?;
+            Ok((before, after))
+        })?);
+        self.trail.enter(trail::COMPARING);
+        let result = inkpass::validate(&modules.0, &modules.1);
+        self.reporter.validated(result.as_ref().unwrap_or_else(|error| error.validation()));
+        result.map(drop)
+    }
+
     /// A cycle of debug scopes keeps LLVM's verifier going for ever, so reading has a limit even with no timeout.
-    fn prepare_in_time(&mut self) -> Result<(Module<'static>, Vec<Module<'static>>)> {
+    fn read_in_time<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let task = self.task;
         if task.time_left.is_some() {
-            return self.prepare();
+            return read(self);
         }
-        let bytes = task.libraries.iter().chain([&task.input]).map(|source| source.size()).fold(0, u64::saturating_add);
-        os::with_processor_time(READING_SECONDS + (bytes >> 20) * READING_SECONDS_PER_MIB, || self.prepare())
+        let sources = task.libraries.iter().chain([&task.input]).chain(&task.validate_against);
+        let bytes = sources.map(|source| source.size()).fold(0, u64::saturating_add);
+        os::with_processor_time(READING_SECONDS + (bytes >> 20) * READING_SECONDS_PER_MIB, || read(self))
     }
 
     /// The module as the first pass sees it, and the libraries if they are for a device's build to link.
@@ -121,7 +144,11 @@ impl Compilation<'_, '_> {
     }
 
     fn load(&mut self, source: &Source) -> Result<Module<'static>> {
-        let (module, warnings) = source.load_with(self.context, &self.recipe.load_options)?;
+        self.load_into(source, self.context)
+    }
+
+    fn load_into(&mut self, source: &Source, context: &'static Context) -> Result<Module<'static>> {
+        let (module, warnings) = source.load_with(context, &self.recipe.load_options)?;
         self.reporter.report_all(&warnings);
         Ok(module)
     }
@@ -161,6 +188,10 @@ impl Compilation<'_, '_> {
         // The parent needs the names of the passes, and the console trims what it prints.
         options.call_stack_level = options.call_stack_level.max(CallStackLevel::Context);
         options.verify_each |= self.purpose == Purpose::Blame;
+        if self.purpose != Purpose::Compile {
+            // A replay knows where to stop, and validation changes nothing on the way there.
+            options.validate = Validate::Off;
+        }
         let (mut capture, mut stop) = (None, StopAtBrokenIr);
         let mut observers: Vec<&mut dyn Observer> = vec![&mut self.trail, &mut *self.reporter];
         if let Purpose::Capture(number, path) = self.purpose {

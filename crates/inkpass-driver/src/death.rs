@@ -30,7 +30,11 @@ pub(crate) fn explain(
     phase: &str,
     console: &dyn Console,
 ) {
-    let (input, limits) = (task.name(), &task.driver.limits);
+    let (input, phase) = match &task.validate_against {
+        Some(other) if phase == trail::READING_OTHER => (other.name().display().to_string(), trail::READING),
+        _ => (task.name(), phase),
+    };
+    let limits = &task.driver.limits;
     let place = match death.passes.last() {
         Some(pass) => format!("in pass `{pass}` on `{input}`"),
         None if phase == trail::READING => format!("while reading `{input}`"),

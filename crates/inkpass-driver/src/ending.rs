@@ -1,6 +1,6 @@
 //! How a job ended, and the exit status that goes with it.
 
-use inkpass::{Diagnostic, ErrorKind};
+use inkpass::{Diagnostic, ErrorKind, Validation};
 
 use crate::os;
 
@@ -12,6 +12,8 @@ pub struct Ending {
     pub status: Status,
     /// Why it failed. They have been printed.
     pub errors: Vec<Diagnostic>,
+    /// What was validated, however the job ended. It has not been printed.
+    pub validation: Validation,
 }
 
 /// How a job or a run ended, from best to worst.

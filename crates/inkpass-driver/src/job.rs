@@ -14,6 +14,10 @@ use inkpass::Source;
 pub struct Job {
     /// The module.
     pub input: Source,
+    /// If set, no pass runs and there is no product: `input` is only [compared](inkpass::validate) with this module.
+    ///
+    /// It is read as `input` is, in a context of its own, and stands for what became of `input`.
+    pub validate_against: Option<Source>,
     /// Where the recipe's [`Product`](crate::Product) goes.
     pub output: Option<PathBuf>,
     /// Whether `output` may be the input's own file. No other file that the driver reads is ever written.
@@ -31,7 +35,8 @@ pub struct Job {
 impl Job {
     /// A job that writes nothing yet.
     pub fn new(input: Source) -> Self {
-        Self { input, output: None, may_replace_input: false, manifest: None, report: None, remarks: None, trace: None }
+        let (validate_against, output, may_replace_input, manifest, report, remarks, trace) = Default::default();
+        Self { input, validate_against, output, may_replace_input, manifest, report, remarks, trace }
     }
 
     /// The input's file name without its last extension, or `stdin`. Reproducers are named after it.

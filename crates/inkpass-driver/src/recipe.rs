@@ -25,6 +25,7 @@ pub struct Recipe {
     ///
     /// The processor and features are given to the functions, and to the back end. Without them, a GPU's are those
     /// that its kernels agree on. With `remarks` set, a job that has a report shows them only there.
+    /// With `validate` set, a miscompile fails the job, and the counts are in its [`Ending`](crate::Ending).
     pub run_options: RunOptions,
     /// The GPUs whose kernels the manifest, the report and the back end look for.
     pub targets: Targets,

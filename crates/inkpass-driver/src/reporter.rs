@@ -3,13 +3,21 @@
 use std::fs::File;
 use std::io::Write;
 
-use inkpass::{Diagnostic, Observer, Outcome, PassEvent, Severity};
+use inkpass::{Diagnostic, Observer, Outcome, PassEvent, Severity, Validation};
 use inkpass_report::Report;
+use serde::{Deserialize, Serialize};
 
 use crate::console::{Console, standard_error};
 use crate::task::{Purpose, Task};
 
-/// Prints warnings and remarks, and sends errors to the parent at once, in case a crash follows.
+/// What a worker tells its parent.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Sent {
+    Error(Box<Diagnostic>),
+    Validated(Validation),
+}
+
+/// Prints warnings and remarks, and sends errors and counts to the parent at once, in case a crash follows.
 pub(crate) struct Reporter<'a> {
     pub(crate) console: &'a dyn Console,
     /// It is here so that it also hears what reading, code generation and writing say.
@@ -46,6 +54,13 @@ impl<'a> Reporter<'a> {
     pub(crate) fn report_outcome(&self, outcome: &Outcome) {
         say(&self.console.render_outcome(outcome));
     }
+
+    fn send(&mut self, message: &Sent) {
+        if let Ok(line) = serde_json::to_vec(message) {
+            // Should this fail, the parent still learns of a failure from the exit status.
+            drop(self.to_parent.write_all(&line));
+        }
+    }
 }
 
 /// If standard error is closed there is nobody to tell, and the work should go on.
@@ -79,9 +94,10 @@ impl Observer for Reporter<'_> {
             return say(&self.console.render(&diagnostic));
         }
         self.has_sent_error = true;
-        if let Ok(line) = serde_json::to_vec(&diagnostic) {
-            // Should this fail, the parent still learns of a failure from the exit status.
-            drop(self.to_parent.write_all(&line));
-        }
+        self.send(&Sent::Error(Box::new(diagnostic)));
+    }
+
+    fn validated(&mut self, validation: &Validation) {
+        self.send(&Sent::Validated(validation.clone()));
     }
 }

@@ -55,6 +55,11 @@ pub(crate) fn save(
             whole
         }
     };
+    if settings.reduce && task.validate_against.is_some() {
+        help.push(
+            "the IR was not reduced: whatever is taken from one module makes it differ from the other".to_owned(),
+        );
+    }
     if settings.reduce
         && help.is_empty()
         && !matches!(error.kind, Some(ErrorKind::Input | ErrorKind::InvalidIr))

@@ -14,6 +14,7 @@ pub(crate) struct Task<'a> {
     pub(crate) driver: &'a Driver,
     pub(crate) job: &'a Job,
     pub(crate) input: Cow<'a, Source>,
+    pub(crate) validate_against: Option<Cow<'a, Source>>,
     pub(crate) libraries: &'a [Cow<'a, Source>],
     /// What waiting for the input has left of the timeout.
     pub(crate) time_left: Option<Duration>,

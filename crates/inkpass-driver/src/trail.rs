@@ -13,6 +13,8 @@ const FIELD: &str = "\u{1f}";
 // Each phase completes "while …".
 pub(crate) const STARTING: &str = "starting a worker";
 pub(crate) const READING: &str = "reading the input";
+pub(crate) const READING_OTHER: &str = "reading the module to compare with";
+pub(crate) const COMPARING: &str = "comparing the two modules";
 pub(crate) const LINKING: &str = "reading and linking the libraries";
 pub(crate) const RUNNING_PASSES: &str = "running passes";
 pub(crate) const VERIFYING: &str = "verifying the result";

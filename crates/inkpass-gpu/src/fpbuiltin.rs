@@ -61,6 +61,10 @@ impl ModulePass for LowerFpBuiltin {
     fn is_required(&self) -> bool {
         true
     }
+
+    fn changes_behaviour(&self) -> bool {
+        true
+    }
 }
 
 fn warn_of_unknown<'ir>(m: &ModuleCx<'ir>, builtin: Function<'ir>) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Parser, ValueEnum};
-use inkpass::{CallStackLevel, ExtensionPoint, Logging};
+use inkpass::{CallStackLevel, ExtensionPoint, Logging, Validate};
 
 /// Runs passes on LLVM IR, as opt does, and lowers SYCL and OpenCL kernels for NVIDIA and AMD GPUs.
 ///
@@ -44,7 +44,7 @@ pub(crate) struct Flags {
     /// Where libclc is [default: the usual places]
     #[arg(long, value_name = "DIR", requires = "gpu", help_heading = "GPU images")]
     pub(crate) libclc_path: Option<PathBuf>,
-    /// Say which libraries and programs are used
+    /// Say which libraries and programs are used; when validating, why each function was not checked
     #[arg(long, short, help_heading = "GPU images")]
     pub(crate) verbose: bool,
 
@@ -162,6 +162,14 @@ pub(crate) struct Flags {
     #[arg(long, help_heading = "Watching")]
     pub(crate) pass_remarks_with_hotness: bool,
 
+    /// Run what each pass changed, before and after, and fail if it does something else; `rust` leaves out LLVM's passes
+    #[arg(long, value_name = "PASSES", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    #[arg(help_heading = "Validation")]
+    pub(crate) validate: Option<Validated>,
+    /// Run no pass, and check that each function of AFTER does what it does in the input
+    #[arg(long, value_name = "AFTER", conflicts_with_all = NOT_FOR_COMPARING, help_heading = "Validation")]
+    pub(crate) validate_against: Option<PathBuf>,
+
     /// 0: the message; 1: with input, pass, function and source line; 2: with a backtrace
     #[arg(long, value_name = "LEVEL", env = "INKPASS_CALL_STACK_LEVEL", default_value = "1", value_parser = call_stack_level)]
     #[arg(help_heading = "Failures")]
@@ -181,6 +189,43 @@ pub(crate) struct Flags {
     /// The most address space for each module, as in 512M or 2G
     #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Failures")]
     pub(crate) memory_limit: Option<u64>,
+}
+
+/// The flags that would run a pass, change a module or write a file.
+const NOT_FOR_COMPARING: [&str; 18] = [
+    "passes",
+    "level",
+    "passes_ep",
+    "pass_flag",
+    "print_pipeline_passes",
+    "validate",
+    "gpu",
+    "link",
+    "output",
+    "out_dir",
+    "text",
+    "filetype",
+    "emit_llvm",
+    "kernel_manifest",
+    "report",
+    "time_trace",
+    "time_trace_file",
+    "pass_remarks_output",
+];
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum Validated {
+    All,
+    Rust,
+}
+
+impl From<Validated> for Validate {
+    fn from(passes: Validated) -> Self {
+        match passes {
+            Validated::All => Self::All,
+            Validated::Rust => Self::Rust,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

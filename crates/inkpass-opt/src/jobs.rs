@@ -15,8 +15,12 @@ use crate::usage::usage;
 
 /// A job for each input.
 pub(crate) fn list(flags: &Flags, recipe: &Recipe, terminal: &mut Terminal) -> Result<Vec<Job>> {
+    if flags.validate_against.is_some() && flags.inputs.len() > 1 {
+        let error = usage(format!("`--validate-against` compares one input, not {}", flags.inputs.len()));
+        return Err(error.help("write `BEFORE --validate-against AFTER`"));
+    }
     let extension = extension(flags, recipe);
-    let mut writes_modules = !flags.disable_output && !flags.print_pipeline_passes;
+    let mut writes_modules = !flags.disable_output && !flags.print_pipeline_passes && flags.validate_against.is_none();
     let side_files = [&flags.kernel_manifest, &flags.pass_remarks_output, &flags.time_trace_file, &flags.report];
     if flags.inputs.len() > 1 && flags.out_dir.is_none() && (writes_modules || side_files.iter().any(|it| it.is_some()))
     {
@@ -47,6 +51,7 @@ pub(crate) fn reports(line: &CommandLine) -> Vec<PathBuf> {
 
 fn job(flags: &Flags, input: &Path, extension: &str, writes_module: bool) -> Job {
     let mut job = Job::new(Source::file(input));
+    job.validate_against = flags.validate_against.as_ref().map(Source::file);
     let module = writes_module.then(|| match &flags.out_dir {
         Some(folder) => in_folder(folder, &job, OsStr::new(extension)),
         None => flags.output.clone().unwrap_or_else(|| "-".into()),

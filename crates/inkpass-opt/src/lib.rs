@@ -128,5 +128,6 @@ fn run(driver: &Driver, jobs: &[Job], terminal: &mut Terminal) -> Result<Status>
     if failed > 0 && (jobs.len() > 1 || !driver.folders.is_empty()) {
         terminal.report(&Diagnostic::new(Severity::Note, format!("{failed} of {} modules failed", jobs.len())));
     }
+    terminal.report_validation(jobs, &endings);
     Ok(Status::worst(&endings))
 }

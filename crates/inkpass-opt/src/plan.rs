@@ -57,6 +57,7 @@ fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targe
     let run = &mut recipe.run_options;
     run.verify_output = !flags.disable_verify;
     run.verify_each = flags.verify_each;
+    run.validate = flags.validate.map(Into::into).unwrap_or_default();
     run.call_stack_level = flags.call_stack_level;
     run.logging = flags.debug_pass_manager.map(Into::into).unwrap_or_default();
     run.debugify_each = flags.debugify_each;

@@ -47,7 +47,7 @@ const AROUND_THE_PASS: [&str; 15] = [
     "opt-bisect-limit",
 ];
 /// Flags whose paths must be absolute, for the command to work from any folder.
-const PATH_FLAGS: [&str; 5] = ["link", "target-file", "cuda-path", "rocm-path", "libclc-path"];
+const PATH_FLAGS: [&str; 6] = ["link", "validate-against", "target-file", "cuda-path", "rocm-path", "libclc-path"];
 
 pub(crate) fn of(flags: &Flags, line: &CommandLine, recipe: &Recipe) -> Option<Reproducers> {
     let (folder, options) = (flags.reproducer_dir.as_ref()?, line.options.clone());

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressStyle};
-use inkpass::{CallStackLevel, Diagnostic, Outcome, Severity};
-use inkpass_driver::{Console, Setting, standard_error};
+use inkpass::{CallStackLevel, Diagnostic, Outcome, Severity, Validation};
+use inkpass_driver::{Console, Ending, Job, Setting, standard_error};
 
 use crate::command_line::CommandLine;
 use crate::flags::Flags;
@@ -16,6 +16,8 @@ pub(crate) struct Terminal {
     colour: bool,
     level: CallStackLevel,
     shows_counters: bool,
+    shows_validation: bool,
+    is_verbose: bool,
     bar: Option<ProgressBar>,
 }
 
@@ -27,16 +29,59 @@ impl Terminal {
             colour: AutoStream::choice(&std::io::stderr()) != ColorChoice::Never,
             level: CallStackLevel::default(),
             shows_counters: false,
+            shows_validation: false,
+            is_verbose: false,
             bar: None,
         }
     }
 
     pub(crate) fn follow(&mut self, flags: &Flags) {
         (self.level, self.shows_counters) = (flags.call_stack_level, flags.stats);
+        self.shows_validation = flags.validate.is_some() || flags.validate_against.is_some();
+        self.is_verbose = flags.verbose;
     }
 
     pub(crate) fn report(&mut self, diagnostic: &Diagnostic) {
         self.print(self.render(diagnostic).as_bytes());
+    }
+
+    /// The last line of a run that validates: the counts of all its jobs.
+    pub(crate) fn report_validation(&mut self, jobs: &[Job], endings: &[Ending]) {
+        if !self.shows_validation {
+            return;
+        }
+        let mut total = Validation::default();
+        for (job, ending) in jobs.iter().zip(endings) {
+            if self.is_verbose {
+                self.report_unchecked(job, &ending.validation, jobs.len() > 1);
+            }
+            total.append(ending.validation.clone());
+        }
+        let line = if self.json {
+            // With the fields of every other line, for a reader that expects them.
+            let mut object = serde_json::json!(Diagnostic::new(Severity::Note, total.to_string()));
+            object["checked"] = total.checked.into();
+            object["not_checked"] = total.unchecked.len().into();
+            object["differ"] = total.differ.into();
+            object.to_string()
+        } else {
+            total.to_string()
+        };
+        self.print((line + "\n").as_bytes());
+    }
+
+    /// They come by the hundred, so each takes one line.
+    fn report_unchecked(&mut self, job: &Job, validation: &Validation, is_batch: bool) {
+        let input = job.input.name().display().to_string();
+        for unchecked in &validation.unchecked {
+            let message = if is_batch { format!("in `{input}`, {unchecked}") } else { unchecked.to_string() };
+            let mut note = Diagnostic::new(Severity::Note, message);
+            if self.json {
+                (note.input, note.function) = (Some(input.clone()), Some(unchecked.function.clone()));
+                note.passes.extend(unchecked.pass.clone());
+            }
+            self.report(&note);
+        }
     }
 
     pub(crate) fn clear_progress(&mut self) {

@@ -54,6 +54,8 @@ pub enum ErrorKind {
     OutOfMemory,
     /// An image would need a function or variable that nothing defines.
     Unresolved,
+    /// A function does something that it could not do before a pass, or in the module that it is compared with.
+    Miscompile,
 }
 
 /// How much a message says about where it came from.

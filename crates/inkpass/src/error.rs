@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::call_stack::backtrace_if_wanted;
 use crate::edit::EditError;
 use crate::ir::Value;
-use crate::{Diagnostic, ErrorKind, Severity, Snippet};
+use crate::{Diagnostic, ErrorKind, Severity, Snippet, Validation};
 
 /// The result of a pass, and of everything else here that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -17,6 +17,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     first: Box<Diagnostic>,
     others: Vec<Diagnostic>,
+    validation: Option<Box<Validation>>,
 }
 
 impl Error {
@@ -72,6 +73,15 @@ impl Error {
         &self.others
     }
 
+    /// What had been validated by the time that the run failed.
+    pub fn validation(&self) -> &Validation {
+        self.validation.as_deref().unwrap_or(Validation::NONE)
+    }
+
+    pub(crate) fn with_validation(self, validation: Validation) -> Self {
+        Self { validation: Some(Box::new(validation)), ..self }
+    }
+
     fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         [&*self.first].into_iter().chain(self.others.iter().filter(|other| other.severity == Severity::Error))
     }
@@ -79,7 +89,9 @@ impl Error {
     /// Fails with the first error among `diagnostics`, if there is one, keeping all the rest. Otherwise returns them.
     pub fn check(mut diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
         match diagnostics.iter().position(|diagnostic| diagnostic.severity == Severity::Error) {
-            Some(index) => Err(Self { first: Box::new(diagnostics.remove(index)), others: diagnostics }),
+            Some(index) => {
+                Err(Self { first: Box::new(diagnostics.remove(index)), others: diagnostics, validation: None })
+            }
             None => Ok(diagnostics),
         }
     }
@@ -103,7 +115,11 @@ impl fmt::Debug for Error {
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
         let kind = diagnostic.kind.or(Some(ErrorKind::Pass));
-        Self { first: Box::new(Diagnostic { severity: Severity::Error, kind, ..diagnostic }), others: Vec::new() }
+        Self {
+            first: Box::new(Diagnostic { severity: Severity::Error, kind, ..diagnostic }),
+            others: Vec::new(),
+            validation: None,
+        }
     }
 }
 

@@ -27,6 +27,7 @@
 //!   asks for what is in [`analysis`], and changes things through [`edit`].
 //! - A [`Registry`] names passes and turns text, or [`Step`]s, into a [`Pipeline`].
 //! - An [`Observer`] sees every pass that runs, and [`testing`] checks yours.
+//! - [`RunOptions::validate`] catches a pass that changes what the code does, and [`validate`] compares two modules.
 //! - A [`Source`] gives a module, and [`codegen`] turns one into text, bitcode, assembly or an object.
 
 mod batch;
@@ -47,6 +48,7 @@ mod registry;
 mod run;
 mod source;
 pub mod testing;
+mod validation;
 mod verify;
 
 pub use call_stack::with_call_stack_level;
@@ -60,9 +62,10 @@ pub use link::{Library, Linker, change_address_space, link};
 pub use observer::{Observer, PassEvent};
 pub use options::Options;
 pub use panic::catch_panic;
-pub use pass::{FunctionPass, LoopPass, ModulePass, Required};
+pub use pass::{ChangesBehaviour, FunctionPass, LoopPass, ModulePass, Required};
 pub use pipeline::{MAX_NESTING, OptLevel, Pipeline, Step};
 pub use registry::Registry;
 pub use run::{Outcome, RunOptions, plugin};
 pub use source::{LoadOptions, MAX_INPUT_BYTES, Source};
+pub use validation::{Unchecked, Validate, Validation, validate};
 pub use verify::{verify, verify_result};

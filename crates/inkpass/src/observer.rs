@@ -3,7 +3,7 @@
 use inkpass_llvm::bridge::{Frame, Stack};
 
 use crate::ir::{Function, Module};
-use crate::{Diagnostic, Level};
+use crate::{Diagnostic, Level, Validation};
 
 /// Sees every pass that runs, Rust's and LLVM's, inside `default<O2>` too. Skipped passes are not shown.
 #[allow(unused_variables)]
@@ -16,6 +16,9 @@ pub trait Observer {
 
     /// An error, warning or remark was reported.
     fn diagnostic(&mut self, diagnostic: &Diagnostic) {}
+
+    /// What the running pass changed has been [validated](crate::RunOptions::validate). The counts are its own.
+    fn validated(&mut self, validation: &Validation) {}
 }
 
 /// One run of one pass on one piece of IR.

@@ -15,6 +15,11 @@ pub trait FunctionPass: Send + Sync + 'static {
     fn is_required(&self) -> bool {
         false
     }
+
+    /// Whether the pass means to change what the code does, as instrumentation does. It is then not validated.
+    fn changes_behaviour(&self) -> bool {
+        false
+    }
 }
 
 /// A pass that runs once on the whole module. A closure `|m: &mut ModuleCx| …` is one.
@@ -24,6 +29,11 @@ pub trait ModulePass: Send + Sync + 'static {
 
     /// Whether the pass must run even past a bisect limit, as a lowering must.
     fn is_required(&self) -> bool {
+        false
+    }
+
+    /// Whether the pass means to change what the code does, as instrumentation does. It is then not validated.
+    fn changes_behaviour(&self) -> bool {
         false
     }
 }
@@ -39,6 +49,11 @@ pub trait LoopPass: Send + Sync + 'static {
     fn is_required(&self) -> bool {
         false
     }
+
+    /// Whether the pass means to change what the code does, as instrumentation does. It is then not validated.
+    fn changes_behaviour(&self) -> bool {
+        false
+    }
 }
 
 /// Makes a pass of any kind, such as a closure, one that runs on `optnone` functions and past a bisect limit.
@@ -50,7 +65,18 @@ pub trait LoopPass: Send + Sync + 'static {
 #[derive(Clone, Copy, Debug)]
 pub struct Required<P>(pub P);
 
-macro_rules! can_be_required {
+/// Says of a pass of any kind, such as a closure, that it means to change what the code does.
+///
+/// [Validation](crate::RunOptions::validate) then counts the functions that it changes as not checked.
+///
+/// ```
+/// # use inkpass::{ChangesBehaviour, FunctionCx, Step};
+/// let step = Step::function_pass("trace", ChangesBehaviour(|f: &mut FunctionCx| Ok(f.count("functions", 1))));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct ChangesBehaviour<P>(pub P);
+
+macro_rules! can_be_wrapped {
     ($($kind:ident on $context:ident),*) => {$(
         impl<P: $kind> $kind for Required<P> {
             fn run(&self, cx: &mut $context<'_>) -> Result<()> {
@@ -60,11 +86,29 @@ macro_rules! can_be_required {
             fn is_required(&self) -> bool {
                 true
             }
+
+            fn changes_behaviour(&self) -> bool {
+                self.0.changes_behaviour()
+            }
+        }
+
+        impl<P: $kind> $kind for ChangesBehaviour<P> {
+            fn run(&self, cx: &mut $context<'_>) -> Result<()> {
+                self.0.run(cx)
+            }
+
+            fn is_required(&self) -> bool {
+                self.0.is_required()
+            }
+
+            fn changes_behaviour(&self) -> bool {
+                true
+            }
         }
     )*};
 }
 
-can_be_required!(FunctionPass on FunctionCx, ModulePass on ModuleCx, LoopPass on LoopCx);
+can_be_wrapped!(FunctionPass on FunctionCx, ModulePass on ModuleCx, LoopPass on LoopCx);
 
 impl<F: Fn(&mut LoopCx<'_>) -> Result<()> + Send + Sync + 'static> LoopPass for F {
     fn run(&self, l: &mut LoopCx<'_>) -> Result<()> {
@@ -105,6 +149,14 @@ impl AnyPass {
             Self::Function(pass) => pass.is_required(),
             Self::Module(pass) => pass.is_required(),
             Self::Loop(pass) => pass.is_required(),
+        }
+    }
+
+    pub(crate) fn changes_behaviour(&self) -> bool {
+        match self {
+            Self::Function(pass) => pass.changes_behaviour(),
+            Self::Module(pass) => pass.changes_behaviour(),
+            Self::Loop(pass) => pass.changes_behaviour(),
         }
     }
 

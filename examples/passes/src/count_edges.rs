@@ -9,10 +9,12 @@ use inkpass::edit::{Builder, Editor, Terminator, UsedList, Variable};
 use inkpass::ir::{
     AtomicOperation, AtomicOrdering, Block, Function, Global, IntPredicate, Linkage, Opcode, Slot, Type, Value,
 };
-use inkpass::{ModuleCx, Registry, Result};
+use inkpass::{ChangesBehaviour, ModuleCx, Registry, Result};
 
 pub fn register(registry: &mut Registry) -> Result<()> {
-    registry.module_pass("count-edges", "Count each edge, and print the counts at exit", |_| Ok(count_edges))
+    registry.module_pass("count-edges", "Count each edge, and print the counts at exit", |_| {
+        Ok(ChangesBehaviour(count_edges))
+    })
 }
 
 fn count_edges(m: &mut ModuleCx) -> Result<()> {

@@ -1,10 +1,11 @@
-//! `inkpass-opt` with passes that go wrong in each way that a pass can, at a call of `@trigger`.
+//! `inkpass-opt` with passes that go wrong in each way that a pass can, most at a call of `@trigger`.
 
 use std::hint::black_box;
 
+use inkpass::edit::Editor;
 use inkpass::inkwell::targets::TargetData;
-use inkpass::ir::Call;
-use inkpass::{Diagnostic, Error, FunctionCx, LoopCx, Result};
+use inkpass::ir::{Call, Instruction, Opcode};
+use inkpass::{ChangesBehaviour, Diagnostic, Error, FunctionCx, LoopCx, ModuleCx, Result};
 use nix::sys::signal::{Signal, raise};
 
 type Fault = for<'ir> fn(&mut FunctionCx<'ir>, Call<'ir>) -> Result<()>;
@@ -100,8 +101,38 @@ fn eat(_: &mut FunctionCx, _: Call) -> Result<()> {
     }
 }
 
+/// Leaves valid IR that computes something else.
+fn swap<'ir>(editor: &mut Editor<'ir>, code: impl Iterator<Item = Instruction<'ir>>) -> Result<()> {
+    for difference in code.filter(|it| it.opcode() == Opcode::Sub) {
+        for (index, operand) in Vec::from_iter(difference.operands()).into_iter().rev().enumerate() {
+            editor.set_operand(difference, index, operand)?;
+        }
+    }
+    Ok(())
+}
+
+fn swap_in_function(f: &mut FunctionCx) -> Result<()> {
+    let code = f.function().instructions();
+    swap(f.edit(), code)
+}
+
+fn swap_in_loop(l: &mut LoopCx) -> Result<()> {
+    let code = l.current()?.instructions();
+    swap(l.edit(), code)
+}
+
+fn swap_in_module(m: &mut ModuleCx) -> Result<()> {
+    let code = m.module().definitions().flat_map(|function| function.instructions());
+    swap(m.edit(), code)
+}
+
 fn main() {
     inkpass_opt::main_with(|registry, _| {
+        let help = "Swap the operands of each `sub`";
+        registry.function_pass("swap", help, |_| Ok(swap_in_function))?;
+        registry.function_pass("swap-on-purpose", help, |_| Ok(ChangesBehaviour(swap_in_function)))?;
+        registry.loop_pass("swap-in-loop", help, |_| Ok(swap_in_loop))?;
+        registry.module_pass("swap-in-module", help, |_| Ok(swap_in_module))?;
         registry.loop_pass("crash-in-loop", "Crash at the first loop", |_| {
             Ok(|_: &mut LoopCx| raise(Signal::SIGSEGV).map_err(Error::new))
         })?;

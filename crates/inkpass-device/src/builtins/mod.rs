@@ -77,6 +77,10 @@ impl ModulePass for DefineBuiltins {
     fn is_required(&self) -> bool {
         true
     }
+
+    fn changes_behaviour(&self) -> bool {
+        true
+    }
 }
 
 fn plan<'ir>(request: &Request<'_, 'ir>) -> Option<Recipe<'ir>> {

@@ -31,7 +31,7 @@ pub(super) fn vendor_of(module: Module<'_>) -> Result<Vendor> {
     })
 }
 
-/// A function of a module and its vendor, as a pass that is never skipped.
+/// A function of a module and its vendor, as a lowering: it is never skipped, and may change what the code does.
 pub(super) struct Required<F>(pub(super) F);
 
 impl<F: Fn(&mut ModuleCx<'_>, Vendor) -> Result<()> + Send + Sync + 'static> ModulePass for Required<F> {
@@ -41,6 +41,10 @@ impl<F: Fn(&mut ModuleCx<'_>, Vendor) -> Result<()> + Send + Sync + 'static> Mod
     }
 
     fn is_required(&self) -> bool {
+        true
+    }
+
+    fn changes_behaviour(&self) -> bool {
         true
     }
 }

@@ -40,4 +40,8 @@ impl ModulePass for Reflect {
     fn is_required(&self) -> bool {
         true
     }
+
+    fn changes_behaviour(&self) -> bool {
+        true
+    }
 }

@@ -42,6 +42,10 @@ impl ModulePass for Retarget {
     fn is_required(&self) -> bool {
         true
     }
+
+    fn changes_behaviour(&self) -> bool {
+        true
+    }
 }
 
 impl Retarget {

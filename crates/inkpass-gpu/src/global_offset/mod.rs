@@ -74,4 +74,8 @@ impl ModulePass for GlobalOffset {
     fn is_required(&self) -> bool {
         true
     }
+
+    fn changes_behaviour(&self) -> bool {
+        true
+    }
 }

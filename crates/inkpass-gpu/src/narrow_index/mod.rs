@@ -46,4 +46,9 @@ impl FunctionPass for NarrowIndex {
         remarks::report(f, &plan);
         rewrite::apply(f, &plan)
     }
+
+    /// Validation does not know of the user's promise, and would try inputs that break it.
+    fn changes_behaviour(&self) -> bool {
+        self.assume_fit
+    }
 }

@@ -70,6 +70,10 @@ impl ModulePass for LowerWorkItems {
     fn is_required(&self) -> bool {
         true
     }
+
+    fn changes_behaviour(&self) -> bool {
+        true
+    }
 }
 
 impl LowerWorkItems {

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::RefCell;
 
 use super::stack::Stack;
+use crate::analysis::unverified;
 use crate::changes::Changes;
 use crate::edit::editor::Editor;
 use crate::edit_error;
@@ -93,6 +94,11 @@ pub fn finish_edits(editor: &mut Editor<'_>) -> edit_error::Result<()> {
 /// What the pass that had `editor` has changed.
 pub fn changes_of(editor: &Editor<'_>) -> Changes {
     editor.changes()
+}
+
+/// Whether the verifier accepts `function`, which was valid before these `changes`. It looks at nothing else.
+pub fn is_still_valid(function: Function<'_>, changes: Changes) -> bool {
+    unverified::is_valid(function, changes)
 }
 
 /// Has [`finish_edits`] fail if the pass changes the IR inside [`Editor::read_inkwell`], which then takes a walk over it.

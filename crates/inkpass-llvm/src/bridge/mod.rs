@@ -8,7 +8,7 @@ mod running;
 mod session;
 mod stack;
 
-pub use self::host::{Host, Resolved, Subject, changes_of, finish_edits, watch_reads};
+pub use self::host::{Host, Resolved, Subject, changes_of, finish_edits, is_still_valid, watch_reads};
 pub use self::plugin::{PassBuilder, PluginInfo};
 pub use self::session::{Plan, expand, list_passes, probe, run};
 pub use self::stack::{Frame, Stack};

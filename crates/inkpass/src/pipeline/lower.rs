@@ -59,6 +59,10 @@ impl Table {
         format!("{PLACEHOLDER}{}{}", self.tag, self.entries.len() - 1)
     }
 
+    pub(crate) fn has_rust_passes(&self) -> bool {
+        self.entries.iter().any(|entry| matches!(entry, Entry::Pass { name, .. } if name != "verify"))
+    }
+
     pub(crate) fn find(&self, element: &str) -> Option<(usize, &Entry)> {
         let index = element.strip_prefix(PLACEHOLDER)?.strip_prefix(&self.tag)?.parse().ok()?;
         Some((index, self.entries.get(index)?))

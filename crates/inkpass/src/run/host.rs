@@ -17,10 +17,11 @@ use crate::ir::{Block, Module, Slot};
 use crate::panic::{catch_panic, panic_error};
 use crate::pass::AnyPass;
 use crate::pipeline::lower::{Entry, Table};
+use crate::validation::{Ran, Validator};
 use crate::verify::{Stage, verify_stage};
 use crate::{
     Diagnostic, Error, ErrorKind, FunctionCx, Level, LoopCx, ModuleCx, Observer, PassCx, PassEvent, RemarkKind,
-    Severity,
+    Severity, Validation,
 };
 
 /// Verifies the module after passes, any of which may be to blame.
@@ -42,6 +43,7 @@ pub(super) struct Host<'a, 'o> {
     reported: RefCell<HashSet<(String, String)>>,
     /// What the Rust pass that has just run changed.
     changes: Cell<Changes>,
+    validator: Option<RefCell<Validator>>,
 }
 
 impl<'a, 'o> Host<'a, 'o> {
@@ -53,6 +55,7 @@ impl<'a, 'o> Host<'a, 'o> {
             verify_edits: options.verify_edits,
             processor: (options.cpu.clone(), options.features.clone()),
             observers: observers.into(),
+            validator: Validator::new(options.validate).map(RefCell::new),
             outcome,
             spans,
             halted,
@@ -110,6 +113,43 @@ impl<'a, 'o> Host<'a, 'o> {
         }
         let suspects = stack.functions.iter().filter(|_| changed && !frame.is_group);
         suspects.into_iter().try_for_each(|&function| verify_stage(module, Some(function), stage))
+    }
+
+    /// Takes one step of validation, if that is wanted. After an error the IR may be in any state.
+    fn with_validator<T>(&self, stack: Stack<'_>, step: impl FnOnce(&mut Validator) -> crate::Result<T>) -> Option<T> {
+        let validator = self.validator.as_ref().filter(|_| !self.halted.get())?;
+        let error = match catch_panic(|| step(&mut validator.borrow_mut())) {
+            Ok(result) => return Some(result),
+            Err(error) if error.kind() == ErrorKind::Panic => error.help("the fault is in validation, not in the pass"),
+            Err(error) => error,
+        };
+        self.fail(error, stack);
+        None
+    }
+
+    fn prepare_to_validate(&self, stack: Stack<'_>) {
+        self.with_validator(stack, |validator| {
+            let table = self.table.borrow();
+            let entry = stack.frames.last().and_then(|frame| table.entries.get(frame.id?));
+            validator.before_pass(stack, matches!(entry, Some(Entry::Pass { pass, .. }) if pass.changes_behaviour()));
+            Ok(())
+        });
+    }
+
+    fn validate(&self, stack: Stack<'_>, changed: bool) {
+        let is_rust = stack.frames.last().is_some_and(|frame| frame.id.is_some());
+        let ran = Ran { changed, changes: if is_rust { self.changes.get() } else { Changes::empty() } };
+        let Some(findings) = self.with_validator(stack, |validator| validator.after_pass(stack, ran)) else { return };
+        if findings.validation == Validation::default() {
+            return;
+        }
+        self.outcome.borrow_mut().validation.append(findings.validation.clone());
+        for observer in self.observers.borrow_mut().iter_mut() {
+            observer.validated(&findings.validation);
+        }
+        for error in findings.errors {
+            self.report(error, stack);
+        }
     }
 }
 
@@ -229,6 +269,7 @@ impl bridge::Host for Host<'_, '_> {
             self.spans.borrow_mut().push((stack.frames.len(), span.entered()));
         }
         self.notify(stack, |observer, event| observer.before_pass(event));
+        self.prepare_to_validate(stack);
     }
 
     fn after_pass(&self, stack: Stack<'_>, changed: bool) {
@@ -242,6 +283,7 @@ impl bridge::Host for Host<'_, '_> {
         {
             self.fail(error, stack);
         }
+        self.validate(stack, changed);
         self.notify(stack, |observer, event| observer.after_pass(event, changed));
     }
 

@@ -15,7 +15,7 @@ use crate::call_stack::with_call_stack_level;
 use crate::codegen::missing_back_end;
 use crate::inkwell::module::Module;
 use crate::panic::catch_panic;
-use crate::{Diagnostic, Error, ErrorKind, Observer, Pipeline, Result, Severity, ir};
+use crate::{Diagnostic, Error, ErrorKind, Observer, Pipeline, Result, Severity, Validate, ir};
 
 impl Pipeline {
     /// Verifies `module`, runs the passes, and verifies the result.
@@ -46,13 +46,15 @@ impl Pipeline {
             }
         });
         let mut outcome = host.outcome.into_inner();
-        outcome.diagnostics =
-            Error::check(outcome.diagnostics.iter().map(|it| it.trimmed(options.call_stack_level)).collect())?;
+        match Error::check(outcome.diagnostics.iter().map(|it| it.trimmed(options.call_stack_level)).collect()) {
+            Ok(diagnostics) => outcome.diagnostics = diagnostics,
+            Err(error) => return Err(error.with_validation(outcome.validation)),
+        }
         Ok(outcome)
     }
 
     fn drive(&self, module: &Module<'_>, options: &RunOptions, host: &Host<'_, '_>) -> Result<()> {
-        if options.verify_input {
+        if options.verify_input || options.validate != Validate::Off {
             crate::verify(module)?;
         }
         let machine = self.machine(module, options, host);

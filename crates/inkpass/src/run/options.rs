@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use crate::{CallStackLevel, Logging};
+use crate::{CallStackLevel, Logging, Validate};
 
 /// How to run a pipeline. Start from the default and set what you need.
 #[derive(Clone, Debug)]
@@ -16,6 +16,10 @@ pub struct RunOptions {
     pub verify_edits: bool,
     /// Verify after each pass, so that an error names the one that broke the module.
     pub verify_each: bool,
+    /// Run what each pass changed, before and after, and fail if it does something else. Off by default.
+    ///
+    /// Only valid IR can be run, so the input and what those passes change are verified, whatever else is set.
+    pub validate: Validate,
     /// How much errors say about where they came from.
     pub call_stack_level: CallStackLevel,
     /// Collect the remarks of every pass on what it did and missed.
@@ -39,6 +43,7 @@ impl Default for RunOptions {
             verify_output: true,
             verify_edits: true,
             verify_each: false,
+            validate: Validate::Off,
             call_stack_level: CallStackLevel::default(),
             remarks: false,
             logging: Logging::Off,

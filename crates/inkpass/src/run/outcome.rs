@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, Validation};
 
 /// What a successful run reported.
 #[derive(Debug, Default)]
@@ -12,6 +12,7 @@ pub struct Outcome {
     pub(super) diagnostics: Vec<Diagnostic>,
     counters: BTreeMap<String, BTreeMap<&'static str, u64>>,
     pub(super) results: Vec<Box<dyn Any + Send>>,
+    pub(super) validation: Validation,
 }
 
 impl Outcome {
@@ -32,11 +33,17 @@ impl Outcome {
             .flat_map(|(pass, totals)| totals.iter().map(move |(what, total)| (pass.as_str(), *what, *total)))
     }
 
+    /// How many changed functions were [validated](crate::RunOptions::validate), and why the others were not.
+    pub fn validation(&self) -> &Validation {
+        &self.validation
+    }
+
     /// Adds what a later run reported, as if the two had been one.
     pub fn append(&mut self, later: Self) {
         self.changed |= later.changed;
         self.diagnostics.extend(later.diagnostics);
         self.results.extend(later.results);
+        self.validation.append(later.validation);
         for (pass, totals) in later.counters {
             for (what, amount) in totals {
                 self.count(&pass, what, amount);

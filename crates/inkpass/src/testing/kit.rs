@@ -7,7 +7,7 @@ use crate::inkwell::attributes::{Attribute, AttributeLoc};
 use crate::inkwell::context::Context;
 use crate::inkwell::module::Module;
 use crate::ir::{self, Function, Metadata, Slot};
-use crate::{Error, Outcome, Pipeline, Registry, Result, RunOptions, Source};
+use crate::{Error, Outcome, Pipeline, Registry, Result, RunOptions, Source, Validate, Validation};
 
 /// The IR before and after a pipeline, as LLVM prints it, without the lines that name the file.
 #[derive(Debug)]
@@ -34,6 +34,8 @@ impl Transformed {
 pub struct TestOptions {
     /// Leave `optnone` on what clang made at `-O0`, to see which passes run in such a build.
     pub keep_optnone: bool,
+    /// Also check that the passes keep the meaning, as [`transform_and_validate`] does.
+    pub validate: bool,
 }
 
 /// Runs `pipeline` on the IR in `text`, verifying after each pass.
@@ -46,6 +48,15 @@ pub struct TestOptions {
 /// is read as if clang had been given `-Xclang -disable-O0-optnone`. In any other, `optnone` holds.
 pub fn transform(registry: &Registry, pipeline: &str, text: &str) -> Result<Transformed> {
     transform_with(&registry.pipeline(pipeline)?, text)
+}
+
+/// [`transform`], which also runs each function that a Rust pass changes, before and after, on many inputs.
+///
+/// It fails if one differs. It also fails if functions changed and none could be checked, and says why: the test would
+/// prove nothing. In a pipeline with no Rust pass, LLVM's are checked.
+pub fn transform_and_validate(registry: &Registry, pipeline: &str, text: &str) -> Result<Transformed> {
+    let options = TestOptions { validate: true, ..TestOptions::default() };
+    transform_source(&registry.pipeline(pipeline)?, &Source::bytes("test.ll", text), &options)
 }
 
 /// [`transform`], with a file of text or bitcode.
@@ -65,7 +76,13 @@ pub fn transform_source(pipeline: &Pipeline, source: &Source, options: &TestOpti
     let has_debug_info = ir::Module::view(&module, |view| view.named_metadata("llvm.dbg.cu").is_some());
     let has_scalable_values = ir::Module::view(&module, has_scalable_values);
     let before = stable_text(&module);
-    let outcome = run_watched(pipeline, &mut module)?;
+    let validate = match options.validate {
+        false => Validate::Off,
+        true if pipeline.table.has_rust_passes() => Validate::Rust,
+        true => Validate::All,
+    };
+    let outcome = run_watched(pipeline, &mut module, validate)?;
+    require_a_check(outcome.validation())?;
     let after = stable_text(&module);
     if !outcome.changed() && after != before {
         let error = Error::new("the IR has changed, though no pass made an edit");
@@ -76,7 +93,7 @@ pub fn transform_source(pipeline: &Pipeline, source: &Source, options: &TestOpti
         let context = Context::create();
         let mut copy = load(source, &context, options)?;
         Registry::new().pipeline("debugify")?.run(&mut copy)?;
-        run_watched(pipeline, &mut copy)?;
+        run_watched(pipeline, &mut copy, Validate::Off)?;
     }
     Ok(Transformed { before, after, outcome })
 }
@@ -85,6 +102,15 @@ pub fn transform_source(pipeline: &Pipeline, source: &Source, options: &TestOpti
 fn has_scalable_values(module: ir::Module<'_>) -> bool {
     let mut types = module.definitions().flat_map(ir::Function::instructions).map(|it| it.ty());
     types.any(|ty| ty.is_sized() && ty.kind() != ir::TypeKind::Other && module.size_of(ty).is_none())
+}
+
+fn require_a_check(validation: &Validation) -> Result<()> {
+    if validation.checked > 0 || validation.unchecked.is_empty() {
+        return Ok(());
+    }
+    let mut error = Error::new("none of the functions that changed could be checked");
+    error.diagnostic_mut().detail = Some(validation.unchecked.iter().map(|it| format!("{it}\n")).collect());
+    Err(error.help("give the test a function that can be run, or use `transform`").with_validation(validation.clone()))
 }
 
 fn load<'c>(source: &Source, context: &'c Context, options: &TestOptions) -> Result<Module<'c>> {
@@ -112,8 +138,8 @@ fn stable_text(module: &Module<'_>) -> String {
     text.lines().skip_while(is_noise).map(|line| format!("{line}\n")).collect()
 }
 
-fn run_watched(pipeline: &Pipeline, module: &mut Module<'_>) -> Result<Outcome> {
-    let options = RunOptions { verify_each: true, remarks: true, ..RunOptions::default() };
+fn run_watched(pipeline: &Pipeline, module: &mut Module<'_>, validate: Validate) -> Result<Outcome> {
+    let options = RunOptions { verify_each: true, remarks: true, validate, ..RunOptions::default() };
     let mut watch = DebugInfoWatch::default();
     let outcome = pipeline.run_with(module, &options, &mut [&mut watch])?;
     watch.loss.map_or(Ok(outcome), Err)

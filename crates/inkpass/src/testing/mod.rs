@@ -13,4 +13,6 @@
 mod kit;
 mod losses;
 
-pub use kit::{TestOptions, Transformed, transform, transform_file, transform_source, transform_with};
+pub use kit::{
+    TestOptions, Transformed, transform, transform_and_validate, transform_file, transform_source, transform_with,
+};

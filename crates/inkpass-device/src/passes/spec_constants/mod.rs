@@ -50,6 +50,10 @@ impl ModulePass for SpecConstants {
     fn is_required(&self) -> bool {
         true
     }
+
+    fn changes_behaviour(&self) -> bool {
+        true
+    }
 }
 
 impl SpecConstants {
