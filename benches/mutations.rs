@@ -46,7 +46,8 @@ impl Mutation {
             Self::Constant => constant_operand(it).is_some(),
             Self::SwappedOperands => matches!(it.kind(), Kind::Binary(_) | Kind::IntCompare(_)) && !it.is_commutative(),
             Self::AddedNsw => {
-                matches!(it.opcode(), Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl) && !it.flags().contains(Flags::NSW)
+                matches!(it.opcode(), Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl)
+                    && !it.flags().contains(Flags::NSW)
             }
             Self::DroppedStore => it.opcode() == Opcode::Store,
         }
@@ -82,7 +83,8 @@ fn sample_module(m: &mut ModuleCx<'_>, seed: u64) -> Result<()> {
     let (module, mut random) = (m.module(), fastrand::Rng::with_seed(seed));
     let mut program = Program::of(module);
     for mutation in MUTATIONS {
-        let functions: Vec<_> = module.definitions().filter(|it| it.instructions().any(|it| mutation.fits(it))).collect();
+        let functions: Vec<_> =
+            module.definitions().filter(|it| it.instructions().any(|it| mutation.fits(it))).collect();
         for _ in 0..SAMPLES {
             let Some(&function) = random.choice(&functions) else { break };
             let places: Vec<_> = function.instructions().filter(|&it| mutation.fits(it)).collect();
@@ -92,7 +94,11 @@ fn sample_module(m: &mut ModuleCx<'_>, seed: u64) -> Result<()> {
             let (start, change) = (Instant::now(), Change::Functions(&[function]));
             let verdict = program.advance(module, change, Some(&Options::default())).pop().map(|it| it.verdict);
             if std::env::var_os("INKPASS_LIST_MISSES").is_some() && !matches!(verdict, Some(Verdict::Differs(_))) {
-                println!("{mutation:?} in {} ({}): {text}: {verdict:?}", function.name(), function.instructions().len());
+                println!(
+                    "{mutation:?} in {} ({}): {text}: {verdict:?}",
+                    function.name(),
+                    function.instructions().len()
+                );
             }
             m.emit(Sample { mutation, verdict, seconds: start.elapsed().as_secs_f64() });
             original.restore(m.edit())?;
@@ -112,7 +118,12 @@ struct Original<'ir> {
 
 impl<'ir> Original<'ir> {
     fn of(instruction: Instruction<'ir>) -> Self {
-        Self { instruction, operands: instruction.operands().collect(), flags: instruction.flags(), next: instruction.next() }
+        Self {
+            instruction,
+            operands: instruction.operands().collect(),
+            flags: instruction.flags(),
+            next: instruction.next(),
+        }
     }
 
     fn restore(self, editor: &mut Editor<'ir>) -> Result<()> {
@@ -141,7 +152,8 @@ impl<'ir> Original<'ir> {
 
 fn print_row(name: &str, samples: &[&Sample]) {
     let count = |fits: fn(&Verdict) -> bool| samples.iter().filter(|it| it.verdict.as_ref().is_some_and(fits)).count();
-    let (reported, unchecked) = (count(|it| matches!(it, Verdict::Differs(_))), count(|it| matches!(it, Verdict::NotChecked(_))));
+    let (reported, unchecked) =
+        (count(|it| matches!(it, Verdict::Differs(_))), count(|it| matches!(it, Verdict::NotChecked(_))));
     let mut times: Vec<_> = samples.iter().map(|it| it.seconds).collect();
     times.sort_by(f64::total_cmp);
     let (share, slowest) = (100.0 * reported as f64 / samples.len() as f64, 1000.0 * times.last().unwrap_or(&0.0));
@@ -154,7 +166,8 @@ fn main() -> Result<()> {
         println!("usage: mutations SEED MODULE...");
         return Ok(());
     };
-    let pipeline = Registry::new().build([Step::module_pass("mutate", move |m: &mut ModuleCx| sample_module(m, seed))])?;
+    let pipeline =
+        Registry::new().build([Step::module_pass("mutate", move |m: &mut ModuleCx| sample_module(m, seed))])?;
     let mut outcomes = Vec::new();
     for path in paths {
         outcomes.push(pipeline.run(&mut Source::file(path).load(&Context::create())?)?);
@@ -162,7 +175,10 @@ fn main() -> Result<()> {
     let samples: Vec<_> = outcomes.iter().flat_map(|it| it.results::<Sample>()).collect();
     println!("| Change | Samples | Reported | Not checked | Slowest |\n|---|---|---|---|---|");
     for mutation in MUTATIONS {
-        print_row(&format!("{mutation:?}"), &Vec::from_iter(samples.iter().copied().filter(|it| it.mutation == mutation)));
+        print_row(
+            &format!("{mutation:?}"),
+            &Vec::from_iter(samples.iter().copied().filter(|it| it.mutation == mutation)),
+        );
     }
     print_row("all", &samples);
     Ok(())

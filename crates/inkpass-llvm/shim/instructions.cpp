@@ -77,7 +77,7 @@ bool ink_may_read(Instruction *I) { return I->mayReadFromMemory(); }
 bool ink_may_write(Instruction *I) { return I->mayWriteToMemory(); }
 bool ink_may_throw(Instruction *I) { return I->mayThrow(); }
 bool ink_will_return(Instruction *I) { return I->willReturn(); }
-bool ink_is_commutative(Instruction *I) { return I->isCommutative(); }
+bool ink_is_commutative(Instruction *I) { return isa<CmpInst>(I) ? cast<CmpInst>(I)->isCommutative() : I->isCommutative(); }
 bool ink_comes_before(Instruction *A, Instruction *B) { return A->comesBefore(B); }
 unsigned ink_call_memory(CallBase *Call) { return Call->getMemoryEffects().toIntValue(); }
 bool ink_catch_switch_unwinds(CatchSwitchInst *Switch) { return Switch->hasUnwindDest(); }

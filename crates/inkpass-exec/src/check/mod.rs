@@ -4,6 +4,7 @@ mod changes;
 mod describe;
 mod refinement;
 mod search;
+mod steering;
 mod verdict;
 
 pub use changes::Change;

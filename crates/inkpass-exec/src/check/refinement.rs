@@ -252,6 +252,16 @@ impl<'a, 'p> Runs<'a, 'p> {
             (Ending::Left, Some(Ending::Left)) => return Ok(None),
             _ => false,
         };
+        if is_same && let Some(&id) = self.before.memory.freed.symmetric_difference(&self.after.memory.freed).min() {
+            let say = |trace: &Trace<'p>| {
+                format!("{} obj{id}", if trace.memory.freed.contains(&id) { "frees" } else { "does not free" })
+            };
+            return Ok(Some(Mismatch {
+                before: say(self.before),
+                after: say(self.after),
+                location: self.after.location.cloned(),
+            }));
+        }
         if is_same {
             let dead =
                 if matches!(old, Ending::Unwound) { &self.before.dead_on_unwind } else { &self.before.dead_on_return };

@@ -6,10 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::describe;
 use super::refinement::{Mismatch, Runs, ending_text};
+use super::steering::Steering;
 use super::verdict::{Difference, Options};
 use crate::program::code::SymbolId;
 use crate::program::symbols::Symbol;
 use crate::run::input::{Cell, Input};
+use crate::run::path::Path;
 use crate::run::version::{Pair, Role};
 use crate::run::{Entry, run};
 use crate::value::{Lane, Result, Scalar, Stop, digest, not_modelled, signed};
@@ -35,9 +37,12 @@ struct Budget {
 impl Budget {
     fn new(options: &Options, size: u64) -> Self {
         match options.is_thorough {
-            true => {
-                Self { inputs: 6000, answers: 6000, steps_in_a_run: 30_000 + 10 * size, steps: 700_000 + 300 * size }
-            }
+            true => Self {
+                inputs: 20_000,
+                answers: 20_000,
+                steps_in_a_run: 30_000 + 10 * size,
+                steps: 800_000 + 2_000 * size,
+            },
             false => Self { inputs: 64, answers: 6, steps_in_a_run: 3_000 + 4 * size, steps: 20_000 + 40 * size },
         }
     }
@@ -68,7 +73,10 @@ struct Search<'p> {
     /// Whether the change adds or removes calls of functions that LLVM knows.
     rewrites_library_calls: bool,
     steps: u64,
+    steering: Steering,
+    /// These two are of the last input.
     entered: FxHashSet<SymbolId>,
+    path: Path,
 }
 
 fn entry(symbol: Option<&Symbol>) -> Result<Entry<'_>> {
@@ -100,8 +108,9 @@ pub(super) fn search(pair: Pair<'_>, id: SymbolId, rewrites_library_calls: bool,
     }
     let budget = Budget::new(options, before.code.steps.len().max(after.code.steps.len()) as u64);
     let name = pair.before.get(id).map(|it| it.name.to_string()).unwrap_or_default();
-    Search { pair, before, after, budget, rewrites_library_calls, steps: 0, entered: FxHashSet::default() }
-        .go(name, options)
+    let (steering, entered, path) =
+        (Steering::new(before.code, after.code, options.seed), FxHashSet::default(), Path::default());
+    Search { pair, before, after, budget, rewrites_library_calls, steps: 0, steering, entered, path }.go(name, options)
 }
 
 impl Search<'_> {
@@ -111,11 +120,21 @@ impl Search<'_> {
         constants.sort_unstable();
         constants.dedup();
         let (constants, mut findings) = (Rc::<[u128]>::from(constants), Findings::default());
-        let (mut answers, mut reasons) = (0, Vec::<(String, u32)>::new());
+        let bits = self.argument_bits();
+        let (mut fresh, mut answers, mut reasons) = (0, 0, Vec::<(String, u32)>::new());
         for attempt in 0..self.budget.inputs {
-            let mut input = Input::new(digest((options.seed, attempt)), constants.clone());
-            self.preset_arguments(&mut input, attempt, options);
-            match self.attempt(&mut input) {
+            // Fresh inputs come first, and then take turns with variations.
+            let is_counting = options.is_thorough && bits <= EXHAUSTIVE_BITS && fresh / 5 * 4 <= 1 << bits;
+            let varied = if attempt < 6 || attempt % 4 == 0 || is_counting { None } else { self.steering.next() };
+            let mut input = varied.unwrap_or_else(|| {
+                let mut input = Input::new(digest((options.seed, fresh)), constants.clone());
+                self.preset_arguments(&mut input, fresh, options);
+                fresh += 1;
+                input
+            });
+            let answer = self.attempt(&mut input);
+            let has_answer = matches!(answer, Answer::Same);
+            match answer {
                 Answer::Same => {
                     answers += 1;
                     findings.entered.extend(&self.entered);
@@ -133,16 +152,27 @@ impl Search<'_> {
             if answers >= self.budget.answers || self.steps > self.budget.steps || takes_no_input {
                 break;
             }
+            self.steering.learn(input, std::mem::take(&mut self.path), has_answer);
         }
         findings.reason = reasons.into_iter().max_by_key(|it| it.1).map(|it| it.0);
         findings
+    }
+
+    fn argument_bits(&self) -> u32 {
+        self.before
+            .header
+            .parameters
+            .iter()
+            .flat_map(|port| port.shape.lanes())
+            .map(Lane::bits)
+            .fold(0, u32::saturating_add)
     }
 
     /// Gives narrow arguments every value in turn, and now and then makes one poison or `undef`.
     fn preset_arguments(&self, input: &mut Input, attempt: u64, options: &Options) {
         let ports =
             || self.before.header.parameters.iter().flat_map(|port| port.shape.lanes().map(move |lane| (port, lane)));
-        let bits: u32 = ports().map(|(_, lane)| lane.bits()).sum();
+        let bits = self.argument_bits();
         // Every fifth input is left to chance, and to poison.
         let mut counted = Some(u128::from(attempt - attempt / 5))
             .filter(|it| options.is_thorough && attempt % 5 != 4 && bits <= EXHAUSTIVE_BITS && it >> bits == 0);
@@ -156,19 +186,21 @@ impl Search<'_> {
                 None if may_be_odd => Scalar::POISON,
                 None => continue,
             };
-            input.set(Cell { source: Input::ARGUMENTS, offset: 16 * place, lane, value });
+            input.preset(Cell { source: Input::ARGUMENTS, offset: 16 * place, lane, value });
         }
     }
 
     fn attempt(&mut self, input: &mut Input) -> Answer {
-        let (old, mut before) = run(self.pair, Role::Before, self.before, input, self.budget.steps_in_a_run);
+        let (old, mut before) =
+            run(self.pair, Role::Before, self.before, input, self.budget.steps_in_a_run, self.steering.suspect);
+        self.path = std::mem::take(&mut before.path);
         self.steps += STEPS_TO_START + before.steps;
         let old = match old {
             Ok(ending) => ending,
             Err(stop) => return Answer::None(reason(Role::Before, stop)),
         };
         let (new, mut after) =
-            run(self.pair, Role::After, self.after, input, self.budget.steps_in_a_run.max(4 * before.steps));
+            run(self.pair, Role::After, self.after, input, self.budget.steps_in_a_run.max(4 * before.steps), None);
         self.steps += after.steps;
         self.entered = before.entered.union(&after.entered).copied().collect();
         let result = &self.before.header.result.shape;
@@ -200,9 +232,7 @@ impl Search<'_> {
         while index < input.cells.len() && runs < SHRINKING_RUNS && self.steps < 4 * self.budget.steps {
             let Cell { lane, value, .. } = input.cells[index];
             let found = simpler(lane, value).into_iter().find_map(|candidate| {
-                let mut trial = input.clone();
-                trial.change(index, Scalar::of(candidate));
-                trial.effects.clear();
+                let mut trial = input.with(index, Scalar::of(candidate));
                 runs += 1;
                 if let Answer::Differs(mismatch) = self.attempt(&mut trial) { Some((trial, mismatch)) } else { None }
             });

@@ -40,10 +40,13 @@ pub(crate) struct Code {
     pub(crate) registers: u32,
     /// For each step, where it comes from.
     pub(crate) locations: Vec<Option<Location>>,
+    /// For each step, a hash that changes with it, but not with what follows it.
+    pub(crate) marks: Vec<u64>,
     /// The constants that the value in each register is compared with, in the order of the registers.
     pub(crate) hints: Vec<(Operand, u128)>,
     pub(crate) parameter_names: Vec<String>,
     pub(crate) allows_null: bool,
+    pub(crate) has_system_v_lists: bool,
 }
 
 impl Code {
@@ -200,6 +203,22 @@ pub(crate) struct CallSite {
 }
 
 impl Action {
+    pub(crate) fn edges(&self) -> Vec<&Edge> {
+        match self {
+            Self::Jump(edge) => vec![edge],
+            Self::Branch(_, then, otherwise) => vec![then, otherwise],
+            Self::Switch(_, cases, default) => cases.iter().map(|case| &case.1).chain([default]).collect(),
+            Self::IndirectJump(_, cases) => cases.iter().map(|case| &case.1).collect(),
+            Self::Call(site) => site.exits.iter().flat_map(|(normal, unwind)| [normal, unwind]).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the next step may follow it.
+    pub(crate) fn falls_through(&self) -> bool {
+        self.edges().is_empty() && !matches!(self, Self::Return(_) | Self::Resume(_) | Self::Unreachable)
+    }
+
     pub(super) fn edges_mut(&mut self) -> Vec<&mut Edge> {
         match self {
             Self::Jump(edge) => vec![edge],

@@ -13,7 +13,7 @@ use super::header::Promise;
 use super::shape::Shape;
 use crate::arithmetic::float::Licence;
 use crate::arithmetic::float_functions::FloatFunction;
-use crate::value::{Lane, Result, Scalar, Stop, not_modelled};
+use crate::value::{Lane, Result, Scalar, Stop, digest, not_modelled};
 
 /// The most registers that one function may have.
 const MOST_REGISTERS: u32 = 1 << 20;
@@ -35,9 +35,15 @@ impl<'ir> Decoder<'ir> {
     pub(super) fn function(&mut self, function: Function<'ir>) -> Code {
         let attributes = function.attributes();
         let flushes = |key| attributes.string(key).is_some_and(|mode| mode.split(',').any(|it| it != "ieee"));
+        let triple = self.shapes.module.triple();
+        let has_system_v_lists = triple.starts_with("x86_64") && !triple.contains("windows");
         let mut body = Body {
             decoder: self,
-            code: Code { allows_null: attributes.has(Slot::Function, "null_pointer_is_valid"), ..Code::default() },
+            code: Code {
+                allows_null: attributes.has(Slot::Function, "null_pointer_is_valid"),
+                has_system_v_lists,
+                ..Code::default()
+            },
             operands: FxHashMap::default(),
             blocks: function.blocks().zip(0..).collect(),
             incoming: FxHashMap::default(),
@@ -72,10 +78,15 @@ impl<'ir> Body<'_, 'ir> {
             starts.push(self.code.steps.len() as u32);
             for instruction in block.instructions() {
                 self.attachments = instruction.attachments();
+                let (steps, constants) = (self.code.steps.len(), self.code.constants.len());
                 if let Err(stop) = self.decode(instruction) {
                     let reason = if let Stop::Unknown(reason) = stop { reason.into_owned() } else { String::new() };
                     self.code.steps.push(Step { result: 0, count: 0, action: Action::NotModelled(reason) });
                 }
+                self.code.marks.resize(
+                    self.code.steps.len(),
+                    digest((&self.code.steps[steps..], &self.code.constants[constants..])),
+                );
                 self.code.locations.resize(self.code.steps.len(), instruction.location());
             }
         }

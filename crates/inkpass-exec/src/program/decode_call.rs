@@ -10,7 +10,8 @@ use crate::arithmetic::integer_functions::IntegerFunction;
 use crate::value::{Result, Scalar, not_modelled};
 
 /// Intrinsics that do nothing that a run can see.
-const IDLE: [&str; 10] = [
+const IDLE: [&str; 11] = [
+    "va_end",
     "donothing",
     "sideeffect",
     "fake.use",

@@ -139,9 +139,18 @@ impl<'ir> Decoder<'ir> {
             None => Content::Variable(self.variable(global, earlier)),
         };
         let fingerprint = match &content {
-            Content::Routine(it) => {
-                digest((it.header.as_ref().ok(), it.code.as_ref().map(|it| (&it.steps, &it.constants))))
-            }
+            Content::Routine(it) => digest((
+                it.header.as_ref().ok(),
+                it.code.as_ref().map(|it| {
+                    (
+                        &it.marks,
+                        it.steps
+                            .iter()
+                            .flat_map(|it| it.action.edges())
+                            .fold(0, |all, edge| digest((all, edge.target))),
+                    )
+                }),
+            )),
             Content::Variable(it) => it.fingerprint,
         };
         Symbol { id: symbol_id(global), name: name.into(), is_local: global.is_local(), fingerprint, content }

@@ -8,11 +8,12 @@ use super::machine::{Ending, Frame, Machine, Trace};
 use super::memory::{Fill, Home, Memory};
 use super::outside::Outsider;
 use super::page::Byte;
+use super::path::Path;
 use super::version::{Pair, Role};
 use crate::program::code::{Action, CallSite, Callee, Code, SymbolId};
 use crate::program::header::Header;
 use crate::program::symbols::Symbol;
-use crate::value::{FIRST_LOCAL, Result, Scalar, Stop, digest, not_modelled};
+use crate::value::{FIRST_LOCAL, Lane, Result, Scalar, Stop, digest, not_modelled};
 
 const MOST_FRAMES: usize = 128;
 
@@ -24,13 +25,14 @@ pub(crate) struct Entry<'p> {
     pub(crate) header: &'p Header,
 }
 
-/// Runs one version of a function on `input`.
+/// Runs one version of a function on `input`. The path says whether it came to the step `suspect`.
 pub(crate) fn run<'p>(
     pair: Pair<'p>,
     role: Role,
     entry: Entry<'p>,
     input: &mut Input,
     most_steps: u64,
+    suspect: Option<usize>,
 ) -> (Result<Ending>, Trace<'p>) {
     let (events, writes, entered, known_callees, dead_on_return, dead_on_unwind, location, steps) = Default::default();
     let memory = Memory::new(pair, role);
@@ -49,6 +51,7 @@ pub(crate) fn run<'p>(
             dead_on_unwind,
             location,
             steps,
+            path: Path::watching(suspect),
         },
         claims: Claims::default(),
         frame: Frame {
@@ -58,6 +61,7 @@ pub(crate) fn run<'p>(
             first_register: 0,
             first_object: 0,
             first_writable: 0,
+            extra_arguments: None,
         },
         callers: Vec::new(),
         registers: Vec::new(),
@@ -87,7 +91,7 @@ impl<'p> Machine<'p, '_> {
                 arguments.push(value);
             }
         }
-        self.enter(entry, arguments)?;
+        self.enter(entry, arguments, Some(Vec::new()))?;
         self.callers.clear();
         Ok(())
     }
@@ -96,13 +100,16 @@ impl<'p> Machine<'p, '_> {
         loop {
             let step = self.frame.code.steps.get(self.frame.step).ok_or_else(|| not_modelled("a block with no end"))?;
             self.spend(1 + u64::from(step.count / 2))?;
+            if self.trace.path.suspect == Some(self.frame.step) && self.callers.is_empty() {
+                self.meet_suspect(&step.action)?;
+            }
             let ending = match &step.action {
                 Action::Call(site) => self.call(site)?,
                 Action::Return(value) => self.leave(*value)?,
                 Action::Resume(_) => self.unwind(false)?,
                 action => {
                     match self.edge_of(action)? {
-                        Some(edge) => self.follow(edge)?,
+                        Some(edge) => self.take(action, edge)?,
                         None => {
                             self.compute(step)?;
                             self.frame.step += 1;
@@ -117,7 +124,12 @@ impl<'p> Machine<'p, '_> {
         }
     }
 
-    fn enter(&mut self, Entry { id, code, header }: Entry<'p>, mut arguments: Vec<Scalar>) -> Result<()> {
+    fn enter(
+        &mut self,
+        Entry { id, code, header }: Entry<'p>,
+        mut arguments: Vec<Scalar>,
+        extra_arguments: Option<Vec<(Lane, Scalar)>>,
+    ) -> Result<()> {
         if self.callers.len() == MOST_FRAMES {
             return Err(Stop::Limit("nested calls"));
         }
@@ -139,7 +151,7 @@ impl<'p> Machine<'p, '_> {
         let first_register = self.registers.len();
         self.registers.extend(&arguments[..fixed]);
         self.registers.resize(first_register + code.registers as usize, Scalar::POISON);
-        let frame = Frame { code, header, step: 0, first_register, first_object, first_writable };
+        let frame = Frame { code, header, step: 0, first_register, first_object, first_writable, extra_arguments };
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         Ok(())
     }
@@ -239,7 +251,11 @@ impl<'p> Machine<'p, '_> {
         if let (Some(code), Some(header)) = (body, header) {
             passed?;
             self.require_apart(site, header, &arguments)?;
-            return self.enter(Entry { id: identity, code, header }, arguments).map(|()| None);
+            let extra = &site.header.parameters[header.parameters.len()..];
+            let is_plain = extra.iter().all(|it| it.shape.len() == 1 && it.shape.size <= 8 && it.copied.is_none());
+            let values = arguments.iter().skip(arguments.len().saturating_sub(extra.len()));
+            let extra = is_plain.then(|| extra.iter().map(|it| it.shape.lane()).zip(values.copied()).collect());
+            return self.enter(Entry { id: identity, code, header }, arguments, extra).map(|()| None);
         }
         let outsider = Outsider { site, symbol, header, name, identity };
         let (exit, values) = self.call_outside(&outsider, passed, &arguments)?;

@@ -76,12 +76,17 @@ pub(crate) struct Wish<'a> {
 
 #[derive(Clone)]
 pub(crate) struct Input {
-    pub(crate) seed: u64,
-    pub(crate) style: Style,
+    /// For what outside functions do.
+    seed: u64,
+    /// For the values that are not preset.
+    value_seed: u64,
+    presets: FxHashMap<(u16, u32), (Lane, Scalar)>,
+    style: Style,
     constants: Rc<[u128]>,
     /// The first stands for no object.
     pub(crate) sources: Vec<Source>,
     by_key: FxHashMap<u64, u16>,
+    /// In the order that they were read.
     pub(crate) cells: Vec<Cell>,
     bytes: FxHashMap<(u16, u32), Byte>,
     pub(crate) effects: FxHashMap<u64, Effect>,
@@ -97,8 +102,36 @@ impl Input {
 
     pub(crate) fn new(seed: u64, constants: Rc<[u128]>) -> Self {
         let sources = vec![Source { key: 0, origin: Origin::Arguments, is_exclusive: false }];
-        let (by_key, cells, bytes, effects) = Default::default();
-        Self { seed, style: Style::new(&mut Dice(seed)), constants, sources, by_key, cells, bytes, effects }
+        let (presets, by_key, cells, bytes, effects) = Default::default();
+        Self {
+            seed,
+            value_seed: seed,
+            presets,
+            style: Style::new(&mut Dice(seed)),
+            constants,
+            sources,
+            by_key,
+            cells,
+            bytes,
+            effects,
+        }
+    }
+
+    /// An input that has the values of `cells` wherever a run looks for them. `value_seed` picks the rest.
+    pub(crate) fn varied(&self, cells: &[Cell], value_seed: u64) -> Self {
+        let presets = cells.iter().map(|it| ((it.source, it.offset), (it.lane, it.value))).collect();
+        let (sources, by_key) = (self.sources.clone(), self.by_key.clone());
+        // Now and then the outside functions behave anew too.
+        let fresh =
+            Self::new(if value_seed.is_multiple_of(8) { value_seed } else { self.seed }, self.constants.clone());
+        Self { value_seed, presets, sources, by_key, style: Style::new(&mut Dice(value_seed)), ..fresh }
+    }
+
+    /// The same input, unread, with another value in one of its cells.
+    pub(crate) fn with(&self, index: usize, value: Scalar) -> Self {
+        let mut other = Self { seed: self.seed, style: self.style, ..self.varied(&self.cells, self.value_seed) };
+        other.preset(Cell { value, ..self.cells[index] });
+        other
     }
 
     pub(crate) fn dice(&self, key: impl std::hash::Hash) -> Dice {
@@ -125,17 +158,8 @@ impl Input {
         is_inside.then_some(index as ObjectId)
     }
 
-    pub(crate) fn set(&mut self, cell: Cell) {
-        self.cells.push(cell);
-        self.change(self.cells.len() - 1, cell.value);
-    }
-
-    pub(crate) fn change(&mut self, index: usize, value: Scalar) {
-        let cell = &mut self.cells[index];
-        cell.value = value;
-        for (byte, offset) in split(cell.lane, value).zip(cell.offset..) {
-            self.bytes.insert((cell.source, offset), byte);
-        }
+    pub(crate) fn preset(&mut self, cell: Cell) {
+        self.presets.insert((cell.source, cell.offset), (cell.lane, cell.value));
     }
 
     /// Replaces each lazy byte of `bytes`. If they are all unchosen and lie together, they become one `lane`.
@@ -169,12 +193,16 @@ impl Input {
 
     fn choose(&mut self, source: u16, offset: u32, lane: Lane, wish: Wish<'_>) -> Result<()> {
         let key = digest((self.sources[usize::from(source)].key, offset));
-        let mut dice = self.dice(key);
+        let mut dice = Dice(digest((self.value_seed, key)));
+        // A pointer that is to be the only way to its object cannot lead to another's.
+        let fits = |it: Scalar| it.object == 0 || !wish.is_exclusive || self.sources[it.object as usize].key == key;
+        let preset = self.presets.get(&(source, offset)).filter(|it| it.0 == lane && fits(it.1)).map(|it| it.1);
         let earlier = dice
             .pick(&self.cells[self.cells.len().saturating_sub(12)..])
             .filter(|it| it.lane == lane && it.value.is_known());
-        let value = match lane {
-            Lane::Pointer(_) => self.pointer(&mut dice, key, source, wish)?,
+        let value = match (preset, lane) {
+            (Some(value), _) => value,
+            (_, Lane::Pointer(_)) => self.pointer(&mut dice, key, source, wish)?,
             _ => {
                 let numbers =
                     Numbers { hints: wish.hints, constants: &self.constants, earlier: earlier.map(|it| it.value.bits) };
@@ -188,15 +216,16 @@ impl Input {
                 Scalar::of(value)
             }
         };
-        self.set(Cell { source, offset, lane, value });
+        self.cells.push(Cell { source, offset, lane, value });
+        self.bytes.extend((offset..).map(|offset| (source, offset)).zip(split(lane, value)));
         Ok(())
     }
 
     fn pointer(&mut self, dice: &mut Dice, key: u64, holder: u16, wish: Wish<'_>) -> Result<Scalar> {
         let promise = wish.promise.cloned().unwrap_or_default();
         let may_be_null = !promise.is_not_null && (promise.readable == 0 || promise.may_be_null);
-        // The further from the arguments, the likelier a list is to end.
-        let depth = usize::from(holder).min(40) / 2;
+        // The more has been read, the likelier a list is to end.
+        let depth = self.cells.len().min(400) / 20;
         if may_be_null
             && (dice.percent(self.style.null + depth)
                 || (!wish.hints.is_empty() && dice.percent(self.style.hinted / 2)))

@@ -30,6 +30,10 @@ impl<'p> Machine<'p, '_> {
             ("memset" | "memset.inline", &[to, byte, length, ..]) => {
                 self.fill(to, byte, self.length(length)?, tag).map(|()| to)
             }
+            ("va_start", &[list]) => self.start_list(list, tag).map(|()| nothing),
+            ("va_copy", &[to, from]) if self.frame.code.has_system_v_lists => {
+                self.copy(to, from, 24, true, tag).map(|()| nothing)
+            }
             ("ptrmask", &[pointer, bits]) if self.number(lane, pointer).is_known() && bits.is_known() => {
                 Ok(Scalar { bits: pointer.bits & bits.bits, ..pointer })
             }

@@ -10,6 +10,7 @@ use super::claims::Claims;
 use super::input::Input;
 use super::memory::Memory;
 use super::page::{Byte, Page};
+use super::path::{Path, Probe};
 use super::version::{Pair, Role};
 use crate::program::code::{CONSTANT, Code, Operand, SymbolId};
 use crate::program::header::Header;
@@ -25,6 +26,8 @@ pub(super) struct Frame<'p> {
     pub(super) first_object: ObjectId,
     /// Those below this may not be written, as this function or a caller has promised.
     pub(super) first_writable: ObjectId,
+    /// The arguments after the fixed ones, if each is a scalar of at most 8 bytes.
+    pub(super) extra_arguments: Option<Vec<(Lane, Scalar)>>,
 }
 
 /// A call of an outside function, or a volatile access.
@@ -62,6 +65,7 @@ pub(crate) struct Trace<'p> {
     /// Where it ended or stopped.
     pub(crate) location: Option<&'p Location>,
     pub(crate) steps: u64,
+    pub(crate) path: Path,
 }
 
 pub(super) struct Machine<'p, 'i> {
@@ -85,6 +89,10 @@ pub(super) struct Machine<'p, 'i> {
 impl<'p> Machine<'p, '_> {
     pub(super) fn location(&self) -> Option<&'p Location> {
         self.frame.code.locations.get(self.frame.step)?.as_ref()
+    }
+
+    pub(super) fn probe(&self, first: Scalar, second: Scalar) -> Probe {
+        Probe { operands: [first, second], cells: self.input.cells.len() }
     }
 
     pub(super) fn spend(&mut self, steps: u64) -> Result<()> {

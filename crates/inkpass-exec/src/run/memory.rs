@@ -61,7 +61,7 @@ pub(crate) struct Memory<'p> {
     /// In the order of their addresses.
     locals: Vec<Object<'p>>,
     globals: FxHashMap<SymbolId, ObjectId>,
-    freed: FxHashSet<ObjectId>,
+    pub(crate) freed: FxHashSet<ObjectId>,
     /// Each with whether it has been written.
     pages: FxHashMap<(ObjectId, u64), (Rc<Page>, bool)>,
     /// The pages outside the stack that have been written, in that order.

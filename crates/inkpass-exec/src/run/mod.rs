@@ -11,8 +11,10 @@ pub(crate) mod memory;
 mod operations;
 mod outside;
 pub(crate) mod page;
+pub(crate) mod path;
 mod promises;
 mod step;
+mod variadic;
 pub(crate) mod version;
 
 pub(crate) use calls::{Entry, run};

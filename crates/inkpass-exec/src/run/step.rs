@@ -8,8 +8,8 @@ use super::memory::{Fill, Home};
 use super::page::Byte;
 use super::version::Role;
 use crate::arithmetic::{cast, integer, wide};
-use crate::program::code::{Access, Action, Edge, Input, Operand, Step, selector};
-use crate::value::{FIRST_LOCAL, Lane, Result, Scalar, Stop, not_modelled};
+use crate::program::code::{Access, Action, Edge, Input, Operand, Operation, Step, selector};
+use crate::value::{FIRST_LOCAL, Lane, Result, Scalar, Stop, digest, not_modelled};
 
 const BAD_BRANCH: &str = "a branch on poison or `undef`";
 
@@ -25,6 +25,31 @@ impl<'p> Machine<'p, '_> {
         }
         (self.scratch, self.frame.step) = (values, edge.target as usize);
         self.spend(edge.moves.len() as u64 / 2)
+    }
+
+    /// Follows `edge` of the jump `action`, and notes the turn.
+    pub(super) fn take(&mut self, action: &Action, edge: &Edge) -> Result<()> {
+        if self.role == Role::Before && !matches!(action, Action::Jump(_)) {
+            if let Action::Switch(value, cases, _) = action {
+                let (value, case) = (self.get(*value)?, cases.get(self.dice.below(cases.len())).map_or(0, |it| it.0));
+                self.trace.path.compare(self.probe(value, Scalar::of(case)));
+            }
+            let identity = digest((self.frame.code.marks[self.frame.step], edge.target));
+            self.trace.path.turn(identity, self.frame.step, self.callers.is_empty());
+        }
+        self.follow(edge)
+    }
+
+    /// Notes the operands of the step at which the two versions first differ.
+    pub(super) fn meet_suspect(&mut self, action: &Action) -> Result<()> {
+        let mut operands = [Scalar::default(); 2];
+        if let Action::Lanes(_, inputs) = action {
+            for (operand, input) in operands.iter_mut().zip(inputs) {
+                *operand = self.get(input.first)?;
+            }
+        }
+        (self.trace.path.suspect, self.trace.path.at_suspect) = (None, Some(self.probe(operands[0], operands[1])));
+        Ok(())
     }
 
     /// The edge that `action` takes, if it is a jump.
@@ -78,6 +103,9 @@ impl<'p> Machine<'p, '_> {
                     let mut operands = [Scalar::default(); 3];
                     for (operand, &input) in operands.iter_mut().zip(inputs) {
                         *operand = self.lane_of(input, lane)?;
+                    }
+                    if self.role == Role::Before && matches!(operation, Operation::Compare(..)) {
+                        self.trace.path.compare(self.probe(operands[0], operands[1]));
                     }
                     let value = self.apply(operation, inputs.first().map_or(Lane::Int(1), |it| it.lane), operands)?;
                     self.set(result + lane, value);
