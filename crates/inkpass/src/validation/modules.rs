@@ -27,7 +27,7 @@ use crate::{Error, Result, ir, verify};
 pub fn validate(before: &Module<'_>, after: &Module<'_>) -> Result<Validation> {
     verify(before)?;
     verify(after)?;
-    let [old, new] = [ir::Module::view(before, |it| Program::of(it)), ir::Module::view(after, |it| Program::of(it))];
+    let [old, new] = [ir::Module::view(before, Program::of), ir::Module::view(after, Program::of)];
     let mut findings = Findings::of(old.compare(&new, &Options::default()), None);
     // A function of the module's own may well be gone. Any other is missed by whoever calls it.
     let exported = ir::Module::view(before, |module| {
