@@ -1,7 +1,8 @@
 //! Patterns capture in order, and try every way in which they may fit.
 
-use inkpass::ir::{Flags, IntPredicate, Value};
+use inkpass::ir::{Flags, IntPredicate, Slot, Value};
 use inkpass::pattern::*;
+use inkpass::{ModuleCx, Result, RunOptions};
 
 use crate::support::*;
 
@@ -70,6 +71,47 @@ fn flags_uses_and_constants_are_exact() {
         assert!(named("tenth").matches(fadd(any(), float(0.1_f32.into()))).is_some());
         assert!(named("same").matches(fadd(any(), float(-0.0))).is_some());
         assert!(named("same").matches(fadd(any(), float(0.0).or(zero()))).is_none());
+        Ok(())
+    });
+}
+
+#[test]
+fn type_suffixes_choose_one_form_of_an_intrinsic() {
+    inspect(SHAPES, |m| {
+        let fits = |name| value(function(m, "f"), "most").matches(intrinsic(name, (any(), any()))).is_some();
+        assert_eq!(["llvm.smax.i8", "llvm.smax.i32", "llvm.smax.v2i8"].map(fits), [true, false, false]);
+        Ok(())
+    });
+}
+
+fn assert_fails(wanted: &str, pass: impl Fn(&mut ModuleCx<'_>) -> Result<bool> + Send + Sync + 'static) {
+    let pipeline = pipeline_of(move |m: &mut ModuleCx| pass(m).map(drop));
+    let error = run_with(&pipeline, SHAPES, &RunOptions::default()).err().unwrap().to_string();
+    assert!(error.contains(wanted) && error.contains(file!()), "{error}");
+}
+
+#[test]
+fn a_misspelt_name_fails_the_pass_at_its_line() {
+    for name in ["smax", "llvm.smxa", "llvm.", "llvm.memcpy.inlined", "llvm.trap.i32", ""] {
+        assert_fails(&format!("LLVM has no intrinsic `{name}`"), move |m| {
+            Ok(value(function(m, "f"), "x").matches(intrinsic(name, ())).is_some())
+        });
+    }
+    assert_fails("no built-in attribute `no_unwind`", |m| {
+        Ok(function(m, "f").attributes().has(Slot::Function, "no_unwind"))
+    });
+    assert_fails("use `string_attribute`", |m| {
+        Ok(call(function(m, "f"), "llvm.smax.i8").attribute(Slot::Function, "target-cpu").is_some())
+    });
+}
+
+#[test]
+fn string_attributes_are_asked_for_apart() {
+    inspect("define void @f() cold \"key\" {\n call void @f()\n ret void\n}", |m| {
+        let (f, keys) = (function(m, "f"), ["key", "cold"]);
+        assert_eq!(keys.map(|key| f.attributes().has_string(Slot::Function, key)), [true, false]);
+        assert_eq!(keys.map(|key| call(f, "f").string_attribute(Slot::Function, key).is_some()), [true, false]);
+        assert_eq!(["cold", "hot"].map(|name| f.attributes().has(Slot::Function, name)), [true, false]);
         Ok(())
     });
 }

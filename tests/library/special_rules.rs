@@ -1,6 +1,6 @@
 //! What has rules beyond its type: `musttail` calls, intrinsics, inline assembly, funclets and LLVM's own metadata.
 
-use inkpass::edit::{CloneRequest, Terminator, UsedList, Variable};
+use inkpass::edit::{CloneRequest, NewCall, Terminator, UsedList, Variable};
 use inkpass::ir::{Metadata, Slot};
 use inkpass::{ErrorKind, ModuleCx, Registry};
 
@@ -94,6 +94,42 @@ fn intrinsics_and_assembly_get_only_what_llvm_expects() {
             editor.redirect_call(indirect, callee, &[f.entry().unwrap().into()]),
         ])
     }));
+}
+
+#[test]
+fn an_intrinsic_that_llvm_takes_to_be_pure_gets_no_side_effect() {
+    let ir = r#"
+        declare i8 @plain(i8, i8)
+        declare i8 @spare(i8, i8)
+        define void @f(i8 %x, i8 %y) {
+          %most = call i8 @llvm.umax.i8(i8 %x, i8 %y)
+          %bundled = call i8 @plain(i8 %x, i8 %y) [ "tag"() ]
+          %sum = add i8 %x, 1
+          %unused = call i8 @spare(i8 %sum, i8 %y)
+          ret void
+        }"#;
+    let messages = refusals(ir, |m| {
+        let (f, umax, plain) = (function(m, "f"), function(m, "llvm.umax.i8"), function(m, "plain"));
+        let (most, bundled, editor) = (call(f, "llvm.umax.i8"), call(f, "plain"), m.edit());
+        let mut new = NewCall::new(umax, most.arguments().as_slice());
+        new.bundles = bundled.bundles();
+        Ok(refused![
+            editor.before(most)?.call_with(&new),
+            editor.copy_bundles(most, bundled),
+            editor.redirect_call(bundled, umax, &[]),
+            editor.set_operand(bundled, 2, umax),
+            editor.rename(plain, "llvm.umin.i8"),
+        ])
+    });
+    assert_eq!(messages.matches("with a `tag` bundle").count(), 5, "{messages}");
+
+    let mut registry = Registry::new();
+    let rename = |m: &mut ModuleCx| {
+        let spare = function(m, "spare");
+        Ok(m.edit().rename(spare, "llvm.smax.i8")?)
+    };
+    registry.module_pass("rename", "", move |_| Ok(rename)).unwrap();
+    assert!(!run(&registry, "rename,function(bdce)", ir).0.contains("%unused"));
 }
 
 #[test]

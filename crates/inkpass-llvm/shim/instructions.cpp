@@ -88,6 +88,12 @@ bool ink_is_swift_error(AllocaInst *A) { return A->isSwiftError(); }
 void ink_set_in_alloca(AllocaInst *A, bool On) { A->setUsedWithInAlloca(On); }
 void ink_set_swift_error(AllocaInst *A, bool On) { A->setSwiftError(On); }
 
+// `Name` begins with `llvm.`, and may have type suffixes. Empty if it is no intrinsic's.
+Str ink_intrinsic_named(Str Name) {
+  Intrinsic::ID Found = Intrinsic::lookupIntrinsicID(Name);
+  return str(Found ? Intrinsic::getBaseName(Found) : "");
+}
+
 // Empty if `F` is no intrinsic that LLVM knows.
 Str ink_intrinsic_name(Function *F) { return str(F->getIntrinsicID() ? Intrinsic::getBaseName(F->getIntrinsicID()) : ""); }
 }

@@ -104,15 +104,20 @@ MDNode *ink_declared_scope(Instruction *I) {
   return Declaration ? cast<MDNode>(Declaration->getScopeList()->getOperand(0)) : nullptr;
 }
 
-bool ink_any_writes(Manager *AM, Function *F, Instruction *const *Writers, size_t Count, const Location *At, bool AcrossIterations,
-                    bool TrustScopes) {
+// Stores in `Found` the first `Room` candidates that may write `At`, or else read it, and returns how many it stored.
+size_t ink_find_accesses(Manager *AM, Function *F, Instruction *const *Candidates, size_t Count, const Location *At, bool Writes,
+                         bool AcrossIterations, bool TrustScopes, Instruction **Found, size_t Room) {
   BatchAAResults Batch(AM->getResult<AAManager>(*F));
   if (AcrossIterations)
     Batch.enableCrossIterationMode();
   MemoryLocation Wanted = *At;
   if (!TrustScopes)
     Wanted.AATags.Scope = Wanted.AATags.NoAlias = nullptr;
-  return any_of(ArrayRef(Writers, Count), [&](Instruction *I) { return isModSet(Batch.getModRefInfo(I, Wanted)); });
+  size_t Stored = 0;
+  for (size_t Index = 0; Index < Count && Stored < Room; ++Index)
+    if (ModRefInfo Info = Batch.getModRefInfo(Candidates[Index], Wanted); Writes ? isModSet(Info) : isRefSet(Info))
+      Found[Stored++] = Candidates[Index];
+  return Stored;
 }
 
 Access ink_memory_access(Manager *AM, Instruction *I) { return describe(memoryOf(AM, I->getFunction()).getMemoryAccess(I)); }

@@ -15,26 +15,22 @@ struct Definition {
   Value *AtEnd;
 };
 
-struct Operand {
-  Instruction *User;
-  size_t Index;
+struct Question {
+  BasicBlock *Block;
+  bool IsAtEnd;
 };
 
 extern "C" {
 
-// Gives each operand the definition that reaches it. LLVM frees only phis that it has just made.
-void ink_update_ssa(const Definition *Definitions, size_t DefinitionCount, const Operand *Operands, size_t Count) {
+// Finds a variable's value at the start or the end of each block. LLVM frees only phis that it has just made.
+void ink_reaching_values(Value *Model, const Definition *Definitions, size_t DefinitionCount, const Question *Questions,
+                         Value **Answers, size_t Count) {
   SSAUpdater Updater;
-  Updater.Initialize(Definitions->AtEnd->getType(), Definitions->AtEnd->getName());
+  Updater.Initialize(Model->getType(), Model->getName());
   for (auto [Block, AtEnd] : ArrayRef(Definitions, DefinitionCount))
     Updater.AddAvailableValue(Block, AtEnd);
-  for (auto [User, Index] : ArrayRef(Operands, Count)) {
-    auto *Local = dyn_cast_or_null<Instruction>(Updater.FindValueForBlock(User->getParent()));
-    if (Local && !isa<PHINode>(User) && Local->getParent() == User->getParent() && Local->comesBefore(User))
-      User->setOperand(Index, Local);
-    else
-      Updater.RewriteUse(User->getOperandUse(Index));
-  }
+  for (auto [Block, IsAtEnd] : ArrayRef(Questions, Count))
+    *Answers++ = IsAtEnd ? Updater.GetValueAtEndOfBlock(Block) : Updater.GetValueInMiddleOfBlock(Block);
 }
 
 // Reports each operand in `F` that its definition does not dominate.

@@ -31,7 +31,7 @@ pub enum EditError {
     NotConstant { value: String },
     #[error("the name `{name}` is taken")]
     NameTaken { name: String },
-    #[error("LLVM has no attribute `{name}` that takes this kind of value")]
+    #[error("{}", crate::known_names::explain_attribute(name))]
     UnknownAttribute { name: String },
     #[error("LLVM has no intrinsic `{name}` of type `{signature}`")]
     UnknownIntrinsic { name: String, signature: String },

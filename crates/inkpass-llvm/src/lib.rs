@@ -26,6 +26,7 @@ pub mod fatal;
 mod ffi;
 mod interpreter;
 pub mod ir;
+mod known_names;
 pub mod linking;
 pub mod messages;
 pub mod modules;

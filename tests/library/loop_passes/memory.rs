@@ -88,6 +88,22 @@ fn a_loop_writes_what_any_of_its_iterations_does() {
 }
 
 #[test]
+fn a_loop_tells_which_of_its_instructions_touch_a_location() {
+    inspect(ACCESSES, |m| {
+        let f = function(m, "f");
+        let (aliases, only) = (m.analysis_of::<AliasAnalysis>(f), m.analysis_of::<Loops>(f).all()[0]);
+        let [first, int, behind] = ["first", "int", "behind"].map(|it| aliases.location(instruction(f, it)).unwrap());
+        let foreign = MemoryLocation::new(value(function(m, "other"), "foreign"), 4);
+        assert_eq!([first, int, foreign].map(|it| aliases.loop_may_read(only, it)), [false, true, true]);
+        let readers = [first, int, behind, foreign].map(|it| names(aliases.loop_readers(only, it)));
+        assert_eq!(readers, ["", "int untyped", "untyped behind", "int untyped behind"]);
+        let store = vec![stores(f)[2]];
+        assert_eq!([int, behind, foreign].map(|it| aliases.loop_writers(only, it)), [vec![], store.clone(), store]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_scope_that_begins_in_a_loop_says_nothing_of_two_iterations() {
     let ir = "define void @f(ptr %p, ptr %q, i1 %more) {
         entry:

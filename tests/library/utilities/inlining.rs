@@ -138,7 +138,7 @@ fn an_invalid_function_reaches_none_of_llvms_utilities() {
             editor.simplify_instructions([sum]),
         ];
         assert!(
-            messages.iter().all(|it| it == "cannot hand `twice` to LLVM: edits have left it invalid"),
+            messages.iter().all(|it| it == "cannot hand `twice` to LLVM: edits have left it invalid: Only PHI nodes may reference their own value!"),
             "{messages:?}"
         );
         assert_eq!(editor.simplified(sum), None);

@@ -5,6 +5,7 @@ mod edges;
 mod globals;
 mod inlining;
 mod loops;
+mod merging;
 mod outlining;
 mod programs;
 mod ssa;

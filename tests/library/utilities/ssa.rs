@@ -1,4 +1,5 @@
 use inkpass::edit::Terminator;
+use inkpass::ir::Opcode;
 
 use crate::support::*;
 
@@ -41,9 +42,53 @@ fn each_use_gets_the_definition_that_reaches_it() {
     let result = edit(IR, |m| {
         let f = function(m, "diamond");
         let (x, a) = (value(f, "x"), value(f, "a"));
-        Ok(m.edit().update_ssa(&[(block(f, "entry"), x), (block(f, "left"), a)], x.uses().as_slice())?)
+        Ok(m.edit().update_ssa(x, &[(instruction(f, "a"), a)], x.uses().as_slice())?)
     });
     snapshot!(result.diff());
+}
+
+const STORES: &str = "
+declare void @use(i32)
+define i32 @f(ptr %p, i32 %first, i1 %more) {
+entry:
+  %start = load i32, ptr %p
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  %previous = load i32, ptr %p
+  call void @use(i32 %previous)
+  store i32 %next, ptr %p
+  %between = load i32, ptr %p
+  store i32 %i, ptr %p
+  br i1 %more, label %loop, label %exit
+exit:
+  %last = load i32, ptr %p
+  ret i32 %last
+}";
+
+#[test]
+fn a_variable_changes_where_it_is_assigned_and_not_where_its_value_is_computed() {
+    edit(STORES, |m| {
+        let f = function(m, "f");
+        let stores = f.instructions().filter(|it| it.opcode() == Opcode::Store);
+        let assignments: Vec<_> = stores.rev().map(|store| (store, store.operand(0).unwrap())).collect();
+        let [first, i, next, previous] = ["first", "i", "next", "previous"].map(|name| value(f, name));
+        let loads = ["start", "previous", "between", "last"].map(|name| instruction(f, name));
+
+        let found = m.edit().values_before(first, &assignments, &loads)?;
+        let carried = found[1].as_instruction().unwrap();
+        assert_eq!(found, [first, *carried, next, i]);
+        let entries = Vec::from_iter(carried.incoming());
+        assert!(entries.contains(&(first, block(f, "entry"))) && entries.contains(&(i, block(f, "loop"))));
+        // A store does not see itself.
+        assert_eq!(m.edit().values_before(first, &assignments, &[assignments[0].0])?, [next]);
+        assert_eq!(m.edit().values_before(first, &[], &loads)?, [first; 4]);
+
+        m.edit().update_ssa(first, &assignments, previous.uses().as_slice())?;
+        assert_eq!(call(f, "use").argument(0), Some(*carried));
+        Ok(())
+    });
 }
 
 #[test]
@@ -84,13 +129,14 @@ fn what_is_demoted_can_be_promoted_again() {
 fn what_cannot_vary_or_be_stored_is_refused() {
     snapshot!(refusals(IR, |m| {
         let (f, other, editor) = (function(m, "diamond"), function(m, "throws"), m.edit());
-        let (left, x, a) = (block(f, "left"), value(f, "x"), instruction(f, "a"));
+        let (left, x, a) = (end_of(f, "left"), value(f, "x"), instruction(f, "a"));
         Ok(refused![
-            editor.update_ssa(&[], x.uses().as_slice()),
-            editor.update_ssa(&[(left, x), (left, *a)], &[]),
-            editor.update_ssa(&[(left, value(f, "c"))], x.uses().as_slice()),
-            editor.update_ssa(&[(left, value(other, "got"))], &[]),
-            editor.update_ssa(&[(left, x)], &[inkpass::ir::Use { user: *a, index: 1 }]),
+            editor.update_ssa(*a, &[], x.uses().as_slice()),
+            editor.update_ssa(x, &[(left, x), (left, *a)], &[]),
+            editor.update_ssa(x, &[(left, value(f, "c"))], x.uses().as_slice()),
+            editor.update_ssa(x, &[(left, value(other, "got"))], &[]),
+            editor.update_ssa(x, &[(left, x)], &[inkpass::ir::Use { user: *a, index: 1 }]),
+            editor.values_before(x, &[(left, x)], &[end_of(other, "entry")]),
             editor.promote_allocas(&[a]),
             editor.demote_phi(a),
             editor.demote_value(end_of(f, "left")),

@@ -1,6 +1,8 @@
 //! Questions about memory, and hoisting, with picked arguments.
 
-use inkpass::analysis::{AliasAnalysis, Analyses, Loops, MemoryAccess, MemoryLocation, MemorySsa, Speculation};
+use inkpass::analysis::{
+    AliasAnalysis, Analyses, Loops, MemoryAccess, MemoryLocation, MemorySsa, Objects, Speculation,
+};
 use inkpass::ir::{Instruction, Opcode};
 
 use super::edits::Edit;
@@ -30,6 +32,12 @@ pub fn ask<'ir>(analyses: &Analyses<'ir>, p: &Picks<'ir>) {
     aliases.may_conflict(it, p.call);
     aliases.is_constant(location);
 
+    let (objects, pointer) = (analyses.function::<Objects>(p.function), p.one_of(2, &[p.pointer, p.x]));
+    objects.may_be_captured(pointer);
+    objects.is_local_to_thread(pointer, p.other_instruction);
+    objects.is_visible_on_unwind(pointer, it);
+    objects.is_writable(pointer, p.one_of(1, &[0, 4, u64::MAX]));
+
     let memory = analyses.function::<MemorySsa>(p.function);
     memory.users(memory.defining_access(it).unwrap_or(MemoryAccess::Use(p.other_instruction)));
     memory.users(memory.phi(p.other_block).unwrap_or(MemoryAccess::Phi(p.block)));
@@ -41,6 +49,7 @@ pub fn ask<'ir>(analyses: &Analyses<'ir>, p: &Picks<'ir>) {
     speculation.is_safe_at(it, p.other_instruction);
     for each in analyses.function::<Loops>(p.other_block.function()).all() {
         aliases.loop_may_write(each, sized);
+        aliases.loop_readers(each, location);
         speculation.is_guaranteed_to_execute(it, each);
     }
     analyses.loop_with_header(p.other_block).map(|it| (it.instructions(), it.exit_blocks()));

@@ -70,9 +70,20 @@ pub const EDITS: &[(&str, Edit)] = &[
     ("form LCSSA", |e, p| e.form_lcssa(p.function)),
     ("form LCSSA of loop", |e, p| e.form_lcssa_of_loop(p.successor)),
     ("update SSA", |e, p| {
-        e.update_ssa(&[(p.block, *p.instruction), (p.other_block, p.alike)], p.instruction.uses().as_slice())
+        let assignments = [(p.instruction, *p.instruction), (p.other_instruction, p.alike)];
+        e.update_ssa(p.alike.ty().poison(), &assignments, p.instruction.uses().as_slice())
     }),
-    ("update any use", |e, p| e.update_ssa(&[(p.other_block, p.y)], &[Use { user: p.x, index: p.n % 3 }])),
+    ("update any use", |e, p| {
+        e.update_ssa(p.y.ty().poison(), &[(p.other_instruction, p.y)], &[Use { user: p.x, index: p.n % 3 }])
+    }),
+    ("values before", |e, p| {
+        let initial = p.one_of(1, &[p.y.ty().poison(), p.constant]);
+        e.values_before(initial, &[(p.other_instruction, p.y)], &[p.instruction, *p.call][..p.n % 3]).map(drop)
+    }),
+    ("merge annotations", |e, p| {
+        let alike = p.function.instructions().rfind(|it| it.opcode() == p.instruction.opcode());
+        e.merge_annotations(&[(p.instruction, alike.filter(|_| p.n % 3 != 1).unwrap_or(p.other_instruction))])
+    }),
     ("repair SSA", rewire_and_repair),
     ("promote", promote),
     ("demote value", |e, p| e.demote_value(p.instruction).map(drop)),

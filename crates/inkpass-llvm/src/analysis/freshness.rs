@@ -45,6 +45,8 @@ pub(crate) struct Freshness {
     told: RefCell<FxHashMap<LLVMValueRef, Edits>>,
     /// The verifier's verdicts since the last edit.
     is_valid: RefCell<FxHashMap<LLVMValueRef, bool>>,
+    /// The first line of its report on those that it refused, once that has been asked for.
+    faults: RefCell<FxHashMap<LLVMValueRef, String>>,
     has_found_module_invalid: Cell<bool>,
     has_forgotten_globals: Cell<bool>,
     pub(crate) unverified: Unverified,
@@ -66,6 +68,7 @@ impl Freshness {
         self.changes.take();
         self.told.take();
         self.is_valid.take();
+        self.faults.take();
         self.has_forgotten_globals.take();
         self.held.end();
     }
@@ -77,6 +80,7 @@ impl Freshness {
         self.edits.set(Edits { all: all + 1, to_control_flow });
         if changes.needs_verifying() && !self.is_valid.borrow().is_empty() {
             self.is_valid.take();
+            self.faults.take();
         }
         if self.held.is_in_use() {
             self.held.note(changes);
@@ -172,6 +176,11 @@ impl Freshness {
             unsafe { self.held.renew_all() };
         }
         Some(manager)
+    }
+
+    /// Why the verifier has refused `function`, in one line.
+    pub(crate) fn fault(&self, function: Function<'_>) -> String {
+        self.faults.borrow_mut().entry(function.raw()).or_insert_with(|| unverified::fault(function)).clone()
     }
 
     /// Whether the verifier accepts `function`, which has a body.

@@ -8,6 +8,7 @@ mod cache;
 mod call_graph;
 mod cfg;
 mod costs;
+mod escapes;
 mod evolution;
 mod frequencies;
 mod freshness;

@@ -18,6 +18,12 @@ pub(crate) fn is_valid(function: Function<'_>, changes: Changes) -> bool {
     ink_function_is_valid(function, changes.contains(Changes::METADATA))
 }
 
+/// The first line of the verifier's report on `function`.
+pub(super) fn fault(function: Function<'_>) -> String {
+    let broken = function.parent().and_then(|module| modules::verify(module, Some(function)).err());
+    broken.and_then(|it| it.report.lines().next().map(str::to_owned)).unwrap_or_default()
+}
+
 /// How soon the whole module must be verified. To do so after each function would take quadratic time.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Due {

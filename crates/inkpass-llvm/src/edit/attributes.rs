@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use inkwell::llvm_sys::core::*;
 
-use super::calls::{intrinsic_id, require_form_of_intrinsic, require_ordinary_name};
+use super::calls::{intrinsic_id, must_be_pure, require_form_of_intrinsic, require_ordinary_name};
 use super::editor::Editor;
 use crate::changes::Changes;
 use crate::edit_error::{EditError, Result, refuse};
-use crate::ir::{Attribute, Attributed, Function, Slot, TypeKind, Value};
+use crate::ir::{Attribute, Attributed, Function, Memory, Slot, TypeKind, Value};
 
 /// An attribute for the parameter or argument with this index.
 #[repr(C)]
@@ -116,6 +116,14 @@ impl<'ir> Editor<'ir> {
         Ok(())
     }
 
+    fn declare_pure(&mut self, function: Function<'ir>) -> Result<()> {
+        let memory = self.module.memory_attribute(Memory::NONE)?;
+        for attribute in [memory, self.module.attribute("nounwind")?, self.module.attribute("willreturn")?] {
+            self.add_attribute(function.attributes(), Slot::Function, attribute)?;
+        }
+        Ok(())
+    }
+
     /// Names a value. A local name that is taken gets a number; for a global that is an error.
     ///
     /// Only a declaration that fits an intrinsic, as its calls do, can take that intrinsic's name.
@@ -133,6 +141,9 @@ impl<'ir> Editor<'ir> {
         match value.as_function() {
             Some(function) if is_new && intrinsic_id(name).is_some() => {
                 immediates = require_form_of_intrinsic(function, name)?;
+                if must_be_pure(&String::from_utf8_lossy(name)) {
+                    self.declare_pure(function)?;
+                }
                 // Its calls, in any function, now have the intrinsic's rules to keep.
                 self.doubt_module();
             }

@@ -3,7 +3,8 @@
 use inkwell::llvm_sys::core::*;
 
 use crate::edit_error::{EditError, Result, refuse};
-use crate::ir::{Call, Function, Slot, Type, Value};
+use crate::ir::{Bundle, Call, Function, Slot, Type, Value};
+use crate::known_names::intrinsic_base;
 
 unsafe extern "C" {
     fn ink_intrinsic_form(id: u32, signature: Type<'_>, is_immediate: *mut bool) -> bool;
@@ -60,11 +61,39 @@ pub(super) fn require_callable<'ir>(callee: Value<'ir>, signature: Type<'ir>, ar
     Ok(())
 }
 
+/// Whether LLVM's analysis of demanded bits takes the intrinsic `name` to have no side effect. It crashes on an unused
+/// call that has one.
+pub(super) fn must_be_pure(name: &str) -> bool {
+    let operation = intrinsic_base(name).and_then(|base| base.strip_prefix("llvm."));
+    matches!(operation, Some("bswap" | "bitreverse" | "fshl" | "fshr" | "umin" | "umax" | "smin" | "smax"))
+}
+
+/// Checks that a call of the function `name` can have these `bundles`, most of which count as writing memory.
+fn require_bundles_for(name: &str, bundles: &[Bundle<'_>]) -> Result<()> {
+    match bundles.iter().find(|it| !matches!(it.tag.as_str(), "funclet" | "deopt")) {
+        Some(Bundle { tag, .. }) if must_be_pure(name) => {
+            refuse(format!("call `{name}` with a `{tag}` bundle"), "LLVM takes it to have no side effect")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Checks that a call of `callee` can have these `bundles`.
+pub(super) fn require_bundles(callee: Value<'_>, bundles: &[Bundle<'_>]) -> Result<()> {
+    match callee.as_function() {
+        Some(function) if !bundles.is_empty() => require_bundles_for(&function.name(), bundles),
+        _ => Ok(()),
+    }
+}
+
 /// Checks that operand `index` of `call` can be `value`.
 pub(super) fn require_call_operand<'ir>(call: Call<'ir>, index: usize, value: Value<'ir>) -> Result<()> {
     let callee = if index + 1 == call.operand_count() { value } else { call.called_value() };
     if !has_no_address(callee) {
         return Ok(());
+    }
+    if callee != call.called_value() {
+        require_bundles(callee, &call.bundles())?;
     }
     let mut arguments: Vec<_> = call.arguments().collect();
     if let Some(argument) = arguments.get_mut(index) {
@@ -102,6 +131,7 @@ pub(super) fn require_form_of_intrinsic(function: Function<'_>, name: &[u8]) -> 
     };
     for call in function.call_sites() {
         require_intrinsic_arguments(&shown, signature, call.arguments().as_slice())?;
+        require_bundles_for(&shown, &call.bundles())?;
     }
     Ok(immediates)
 }

@@ -7,7 +7,7 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 
 use super::builder::{require_arguments, require_pointer};
-use super::calls::{has_no_address, require_call_operand, require_callable};
+use super::calls::{has_no_address, require_bundles, require_call_operand, require_callable};
 use super::editor::{Editor, Graveyard, require_unused};
 use super::places::require_open_before;
 use super::terminators::Terminator;
@@ -295,6 +295,7 @@ impl<'ir> Editor<'ir> {
             return refuse(format!("redirect a call to `{}`", function.name()), reason);
         }
         require_callable(callee, signature, &values)?;
+        require_bundles(callee, &call.bundles())?;
         // SAFETY: the signature is made from the arguments, and each source is an old argument or -1.
         let new = unsafe {
             let new = ink_recreate_call(call, signature, callee, values.as_ptr(), sources.as_ptr(), values.len());

@@ -6,7 +6,7 @@ use inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
 use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMOperandBundleRef, LLVMValueRef};
 
 use super::builder::{Builder, UNNAMED, require_arguments, require_pointer};
-use super::calls::{require_callable, require_intrinsic_arguments};
+use super::calls::{require_bundles, require_callable, require_intrinsic_arguments};
 use crate::changes::Changes;
 use crate::edit_error::{EditError, Result, refuse};
 use crate::ffi::{self, Sink, Str};
@@ -66,6 +66,7 @@ impl<'ir> NewCall<'ir> {
         require_pointer(self.callee)?;
         require_arguments(self.signature, &self.arguments)?;
         require_callable(self.callee, self.signature, &self.arguments)?;
+        require_bundles(self.callee, &self.bundles)?;
         if self.calling_convention > 1023 {
             return refuse(format!("use calling convention {}", self.calling_convention), "LLVM's end at 1023");
         }

@@ -2,6 +2,7 @@
 
 use inkwell::llvm_sys::core::*;
 
+use super::calls::require_bundles;
 use super::editor::Editor;
 use crate::changes::Changes;
 use crate::edit_error::{Result, refuse};
@@ -51,6 +52,7 @@ impl<'ir> Editor<'ir> {
         if source.operands().any(|operand| operand == call.into()) {
             return refuse(format!("copy the bundles of `{source}`"), "it uses the call that would get them");
         }
+        require_bundles(call.called_value(), &source.bundles())?;
         self.record(Changes::all());
         // SAFETY: both calls are live and in one function, and the copy has the old call's type.
         let new = unsafe {

@@ -13,9 +13,9 @@ use super::snapshot::{Snapshot, snapshot};
 use crate::edit_error::{EditError, Result, refuse};
 use crate::enums::AttributeClass;
 use crate::ffi::{self, Sink, Str};
+use crate::known_names::{attribute_kind, ink_attribute_class};
 
 unsafe extern "C" {
-    safe fn ink_attribute_class(kind: u32) -> AttributeClass;
     safe fn ink_range_bits(attribute: Attribute<'_>) -> u32;
     fn ink_range_attribute<'ir>(start: Value<'ir>, end: Value<'ir>) -> Attribute<'ir>;
     safe fn ink_attribute_ranges(attribute: Attribute<'_>, to: Sink<'_>);
@@ -53,10 +53,12 @@ impl Slot {
     }
 }
 
-/// LLVM's number for a built-in attribute, or 0.
-fn kind_named(name: &str) -> u32 {
-    // SAFETY: the name is passed with its length.
-    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
+/// LLVM's number for a name that the programmer gave as a built-in attribute's. A misspelt one would never be found.
+#[track_caller]
+pub(crate) fn built_in_kind(name: &str, for_strings: &str) -> u32 {
+    let kind = attribute_kind(name);
+    assert!(kind != 0, "LLVM has no built-in attribute `{name}`; for a string attribute, use `{for_strings}`");
+    kind
 }
 
 impl<'ir> Attribute<'ir> {
@@ -138,10 +140,15 @@ impl<'ir> Attributed<'ir> {
 
     /// The attribute called `name`: a built-in one if LLVM has that name, otherwise a string attribute.
     pub fn get(self, slot: Slot, name: &str) -> Option<Attribute<'ir>> {
+        self.find(slot, attribute_kind(name), name)
+    }
+
+    /// The built-in attribute `kind`, or if that is 0 the string attribute `name`.
+    pub(crate) fn find(self, slot: Slot, kind: u32, name: &str) -> Option<Attribute<'ir>> {
         let (holder, index, key, size) = (self.0.raw(), slot.index(), name.as_ptr().cast(), name.len() as u32);
         // SAFETY: each getter is used on its own kind of holder, and takes any index.
         Attribute::maybe(unsafe {
-            match (kind_named(name), self.is_call()) {
+            match (kind, self.is_call()) {
                 (0, true) => LLVMGetCallSiteStringAttribute(holder, index, key, size),
                 (0, false) => LLVMGetStringAttributeAtIndex(holder, index, key, size),
                 (kind, true) => LLVMGetCallSiteEnumAttribute(holder, index, kind),
@@ -150,9 +157,18 @@ impl<'ir> Attributed<'ir> {
         })
     }
 
-    /// Whether `slot` has the attribute called `name`.
+    /// Whether `slot` has the built-in attribute called `name`, such as `nounwind`.
+    ///
+    /// # Panics
+    /// If LLVM has none of that name, which fails the pass.
+    #[track_caller]
     pub fn has(self, slot: Slot, name: &str) -> bool {
-        self.get(slot, name).is_some()
+        self.find(slot, built_in_kind(name, "has_string"), name).is_some()
+    }
+
+    /// Whether `slot` has a string attribute with this key, such as `"target-cpu"`.
+    pub fn has_string(self, slot: Slot, key: &str) -> bool {
+        self.find(slot, 0, key).is_some()
     }
 
     /// The value of the string attribute `key` on the function or call as a whole.
@@ -193,7 +209,7 @@ impl<'ir> Module<'ir> {
         class: AttributeClass,
         make: impl FnOnce(u32) -> LLVMAttributeRef,
     ) -> Result<Attribute<'ir>> {
-        let kind = Some(kind_named(name)).filter(|&kind| ink_attribute_class(kind) == class);
+        let kind = Some(attribute_kind(name)).filter(|&kind| ink_attribute_class(kind) == class);
         kind.map(make).and_then(Attribute::maybe).ok_or_else(|| EditError::UnknownAttribute { name: name.to_owned() })
     }
 

@@ -55,7 +55,10 @@ impl<'ir> Value<'ir> {
 }
 
 impl Global<'_> {
-    /// Whether it is a variable that is never written.
+    /// Whether it is a variable that is never written: `constant` in the IR.
+    ///
+    /// That is [`Variable::is_constant`](crate::edit::Variable::is_constant) when one is added. [`Value::is_constant`] is
+    /// about the address, and holds for every global.
     pub fn is_read_only(self) -> bool {
         // SAFETY: the global is a variable.
         self.is_a(LLVMIsAGlobalVariable).is_some_and(|it| unsafe { LLVMIsGlobalConstant(it.raw()) } != 0)

@@ -189,7 +189,7 @@ impl<'ir> Function<'ir> {
         })
     }
 
-    /// The `DISubprogram`, if the function has debug information.
+    /// The `DISubprogram` as a plain node. [`debug_subprogram`](Self::debug_subprogram) gives the typed view.
     pub fn subprogram(self) -> Option<Node<'ir>> {
         // SAFETY: the value is a function.
         unsafe { Node::maybe(LLVMGetSubprogram(self.raw())) }

@@ -1,9 +1,14 @@
 //! Patterns for an instruction and its operands.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
 use super::captures::{Captures, Join};
 use super::combinators::Pattern;
 use super::leaves::{all_ones, zero};
-use crate::ir::{Flags, FloatPredicate, Instruction, IntPredicate, Opcode, Predicate, Value};
+use crate::ir::{Call, Flags, FloatPredicate, Instruction, IntPredicate, Opcode, Predicate, Value};
+use crate::known_names::intrinsic_base;
 
 /// A tuple of up to three patterns, one for each operand.
 pub trait Operands<'ir> {
@@ -64,7 +69,17 @@ where
 #[derive(Clone, Copy, Debug)]
 enum Sought {
     Opcode(Opcode),
-    Intrinsic(&'static str),
+    /// The name without its type suffixes, and as it was given.
+    Intrinsic(&'static str, &'static str),
+}
+
+/// Whether `call` is of the intrinsic `base`, and has the suffixes that `name` adds to that.
+fn calls_intrinsic(call: Call<'_>, base: &str, name: &str) -> bool {
+    let has_suffixes = || {
+        let callee = call.called_value().name();
+        callee.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    call.intrinsic() == Some(base) && (name.len() == base.len() || has_suffixes())
 }
 
 /// An instruction whose operands fit the patterns `O`.
@@ -97,8 +112,8 @@ impl<O> Operation<O> {
         let mut operands: Vec<_> = match self.sought {
             Sought::Opcode(opcode) if instruction.opcode() == opcode => instruction.operands().collect(),
             Sought::Opcode(_) => return false,
-            Sought::Intrinsic(name) => match instruction.as_call() {
-                Some(call) if call.intrinsic() == Some(name) => call.arguments().collect(),
+            Sought::Intrinsic(base, name) => match instruction.as_call() {
+                Some(call) if calls_intrinsic(call, base, name) => call.arguments().collect(),
                 _ => return false,
             },
         };
@@ -129,9 +144,20 @@ pub fn operation<O>(opcode: Opcode, operands: O) -> Operation<O> {
     Operation { sought: Sought::Opcode(opcode), operands, flags: Flags::empty(), commutes: false }
 }
 
-/// A call of an intrinsic, named without type suffixes (`llvm.smax`), and a tuple with a pattern for each argument.
+/// A call of an intrinsic, and a tuple with a pattern for each argument.
+///
+/// `llvm.smax` fits that of any type, and `llvm.smax.i32` only that of `i32`.
+///
+/// # Panics
+/// If LLVM has no intrinsic of that name, which fails the pass.
+#[track_caller]
 pub fn intrinsic<O>(name: &'static str, arguments: O) -> Operation<O> {
-    Operation { sought: Sought::Intrinsic(name), ..operation(Opcode::Call, arguments) }
+    // A pattern is usually made anew for each match.
+    thread_local!(static BASES: RefCell<FxHashMap<&'static str, Option<&'static str>>> = RefCell::default());
+    let Some(base) = BASES.with_borrow_mut(|bases| *bases.entry(name).or_insert_with(|| intrinsic_base(name))) else {
+        panic!("LLVM has no intrinsic `{name}`; a name is written as `llvm.smax` or `llvm.smax.i32`");
+    };
+    Operation { sought: Sought::Intrinsic(base, name), ..operation(Opcode::Call, arguments) }
 }
 
 macro_rules! operations {

@@ -10,8 +10,14 @@ use crate::analysis::loops::Loop;
 use crate::enums::AliasResult;
 use crate::ir::{Block, Call, Function, Instruction, Metadata, Node, TypeKind};
 
-/// The most writes in a loop that one question is put to, so that to ask about each load takes linear time.
-const MOST_WRITERS: usize = 500;
+/// The most reads or writes in a loop that one question is put to, so that to ask about each load takes linear time.
+const MOST_ACCESSES: usize = 500;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Touch {
+    Read,
+    Write,
+}
 
 #[repr(C)]
 struct Effect {
@@ -35,15 +41,18 @@ unsafe extern "C" {
     fn ink_is_constant_memory<'ir>(manager: Manager<'ir>, function: Function<'ir>, at: &RawLocation<'ir>) -> bool;
     fn ink_declared_scope(instruction: Instruction<'_>) -> Option<Node<'_>>;
     safe fn ink_may_write_anything(instruction: Instruction<'_>) -> bool;
-    fn ink_any_writes<'ir>(
+    fn ink_find_accesses<'ir>(
         manager: Manager<'ir>,
         function: Function<'ir>,
-        writers: *const Instruction<'ir>,
+        candidates: *const Instruction<'ir>,
         count: usize,
         at: &RawLocation<'ir>,
+        writes: bool,
         across_iterations: bool,
         trust_scopes: bool,
-    ) -> bool;
+        found: *mut Instruction<'ir>,
+        room: usize,
+    ) -> usize;
 }
 
 /// Which accesses may touch the same memory.
@@ -53,29 +62,32 @@ unsafe extern "C" {
 pub struct AliasAnalysis<'ir> {
     subject: Subject<'ir>,
     /// By header.
-    loops: Memo<Block<'ir>, Option<LoopWrites<'ir>>>,
+    loops: Memo<Block<'ir>, Option<LoopAccesses<'ir>>>,
 }
 
-struct LoopWrites<'ir> {
+struct LoopAccesses<'ir> {
+    readers: Vec<Instruction<'ir>>,
     writers: Vec<Instruction<'ir>>,
     /// The alias scopes that begin anew in the loop, and so say nothing of two iterations.
     scopes: FxHashSet<Node<'ir>>,
 }
 
-impl<'ir> LoopWrites<'ir> {
+impl<'ir> LoopAccesses<'ir> {
     /// # Safety
     /// The loop's function is valid.
     unsafe fn of(within: Loop<'_, 'ir>) -> Self {
-        let (mut writers, mut scopes) = (Vec::new(), FxHashSet::default());
+        let (mut readers, mut writers, mut scopes) = (Vec::new(), Vec::new(), FxHashSet::default());
         for instruction in within.blocks().iter().flat_map(|block| block.instructions()) {
             // SAFETY: the verifier has checked that a declaration names one scope.
             match unsafe { ink_declared_scope(instruction) } {
                 Some(scope) => drop(scopes.insert(scope)),
-                None if ink_may_write_anything(instruction) => writers.push(instruction),
-                None => {}
+                None => {
+                    readers.extend(instruction.may_read_memory().then_some(instruction));
+                    writers.extend(ink_may_write_anything(instruction).then_some(instruction));
+                }
             }
         }
-        Self { writers, scopes }
+        Self { readers, writers, scopes }
     }
 
     fn declares_scope_of(&self, access: Instruction<'ir>) -> bool {
@@ -166,22 +178,61 @@ impl<'ir> AliasAnalysis<'ir> {
     ///
     /// A loop with more than 500 writes is taken to write all that is not constant.
     pub fn loop_may_write(&self, within: Loop<'_, 'ir>, location: MemoryLocation<'ir>) -> bool {
-        let varies = !within.is_invariant(location.pointer());
+        self.loop_accesses(within, location, Touch::Write, 1).is_none_or(|found| !found.is_empty())
+    }
+
+    /// [`loop_may_write`](Self::loop_may_write), for reads. A loop with more than 500 is taken to read everything.
+    pub fn loop_may_read(&self, within: Loop<'_, 'ir>, location: MemoryLocation<'ir>) -> bool {
+        self.loop_accesses(within, location, Touch::Read, 1).is_none_or(|found| !found.is_empty())
+    }
+
+    /// The instructions of `within` that [may write](Self::loop_may_write) `location`. Where that cannot be told, they
+    /// are all that write anything.
+    pub fn loop_writers(&self, within: Loop<'_, 'ir>, location: MemoryLocation<'ir>) -> Vec<Instruction<'ir>> {
+        let all = || within.instructions().filter(|it| it.may_write_memory()).collect();
+        self.loop_accesses(within, location, Touch::Write, usize::MAX).unwrap_or_else(all)
+    }
+
+    /// [`loop_writers`](Self::loop_writers), for reads.
+    pub fn loop_readers(&self, within: Loop<'_, 'ir>, location: MemoryLocation<'ir>) -> Vec<Instruction<'ir>> {
+        let all = || within.instructions().filter(|it| it.may_read_memory()).collect();
+        self.loop_accesses(within, location, Touch::Read, usize::MAX).unwrap_or_else(all)
+    }
+
+    /// The first `most` instructions that may touch `location` in that way, or `None` if any may.
+    fn loop_accesses(
+        &self,
+        within: Loop<'_, 'ir>,
+        location: MemoryLocation<'ir>,
+        touch: Touch,
+        most: usize,
+    ) -> Option<Vec<Instruction<'ir>>> {
+        let (varies, writes) = (!within.is_invariant(location.pointer()), touch == Touch::Write);
         let location = if varies { location.widened() } else { location };
-        let Some((manager, at)) = self.prepare(location).filter(|_| self.subject.knows(within.header())) else {
-            return true;
-        };
+        let (manager, at) = self.prepare(location).filter(|_| self.subject.knows(within.header()))?;
+        if writes && self.is_constant(location) {
+            return Some(Vec::new());
+        }
         // A pass can keep a copy of the loops past an edit.
         let is_whole = || within.blocks().iter().all(|&block| self.subject.knows(block));
-        let ask = |writes: &Option<LoopWrites<'ir>>| {
-            let Some(writes) = writes.as_ref().filter(|it| it.writers.len() <= MOST_WRITERS) else { return true };
-            let trust_scopes = at.source.is_none_or(|source| !writes.declares_scope_of(source));
-            let (first, count) = (writes.writers.as_ptr(), writes.writers.len());
-            // SAFETY: the function is valid, and has not been edited since the writers were found in it.
-            unsafe { ink_any_writes(manager, self.subject.function, first, count, &at, varies, trust_scopes) }
+        let ask = |all: &Option<LoopAccesses<'ir>>| {
+            let all = all.as_ref()?;
+            let candidates = if writes { &all.writers } else { &all.readers };
+            let (first, count) = (candidates.as_ptr(), candidates.len());
+            if count > MOST_ACCESSES {
+                return None;
+            }
+            let trust_scopes = at.source.is_none_or(|source| !all.declares_scope_of(source));
+            let mut found = candidates[..count.min(most)].to_vec();
+            let (function, to, room) = (self.subject.function, found.as_mut_ptr(), found.len());
+            // SAFETY: the function is valid, and has not been edited since the candidates were found in it.
+            found.truncate(unsafe {
+                ink_find_accesses(manager, function, first, count, &at, writes, varies, trust_scopes, to, room)
+            });
+            Some(found)
         };
         // SAFETY: the function is valid.
-        let find = || is_whole().then(|| unsafe { LoopWrites::of(within) });
-        !self.is_constant(location) && self.loops.with(self.subject.llvm, within.header(), find, ask)
+        let find = || is_whole().then(|| unsafe { LoopAccesses::of(within) });
+        self.loops.with(self.subject.llvm, within.header(), find, ask)
     }
 }

@@ -22,7 +22,10 @@ impl<'ir> Editor<'ir> {
         self.require_body(function)?;
         match self.analyses.llvm.manager_for_valid(function) {
             Some(manager) => Ok(manager),
-            None => refuse(format!("hand `{}` to LLVM", function.name()), "edits have left it invalid"),
+            None => {
+                let reason = format!("edits have left it invalid: {}", self.analyses.llvm.fault(function));
+                refuse(format!("hand `{}` to LLVM", function.name()), reason)
+            }
         }
     }
 

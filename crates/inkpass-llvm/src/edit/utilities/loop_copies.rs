@@ -178,7 +178,7 @@ impl<'ir> Editor<'ir> {
             let uses = uses_outside(old, &inside);
             if !uses.is_empty() {
                 // SAFETY: the uses are of the original, which may go through a phi.
-                unsafe { self.rewrite_uses(&[(old.block(), *old), (new.block(), *new)], &uses) };
+                unsafe { self.rewrite_uses(old.ty().poison(), &[(old, *old), (new, *new)], &uses) };
             }
         }
         Ok(copy)

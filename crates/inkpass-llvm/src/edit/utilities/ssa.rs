@@ -2,25 +2,20 @@
 
 use std::ffi::c_void;
 
+use inkwell::llvm_sys::core::LLVMSetOperand;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checks::{ink_is_lifetime_marker, require_ordinary};
+use super::checks::{block_of_use, ink_is_lifetime_marker, require_ordinary};
+use super::reaching::{Point, reaching_values};
 use crate::changes::Changes;
 use crate::edit::calls::has_no_address;
 use crate::edit::editor::Editor;
 use crate::edit_error::{Result, refuse};
 use crate::ir::{Block, Function, Instruction, Opcode, Use, Value, require_type};
 
-#[repr(C)]
-struct Definition<'ir>(Block<'ir>, Value<'ir>);
-
-#[repr(C)]
-struct Operand<'ir>(Value<'ir>, usize);
-
 type Report<'ir> = unsafe extern "C" fn(*mut c_void, Value<'ir>, usize);
 
 unsafe extern "C" {
-    fn ink_update_ssa<'ir>(definitions: *const Definition<'ir>, defined: usize, uses: *const Operand<'ir>, used: usize);
     fn ink_find_undominated<'ir>(function: Function<'ir>, state: *mut c_void, report: Report<'ir>);
 }
 
@@ -42,54 +37,117 @@ fn result_block(invoke: Instruction<'_>) -> Option<Block<'_>> {
 }
 
 impl<'ir> Editor<'ir> {
-    /// Treats `definitions` as the values of one variable at the ends of their blocks, and gives each of `uses` the
-    /// value that reaches it, adding phis as needed. On a path with no definition that is poison.
+    /// Gives each of `uses` the value that a variable has there, adding phis as needed.
     ///
-    /// A use sees the definition of its own block only if that is an earlier instruction of the block. An operand
-    /// that is a constant cannot be among `uses`, unless it is a phi's.
-    pub fn update_ssa(&mut self, definitions: &[(Block<'ir>, Value<'ir>)], uses: &[Use<'ir>]) -> Result<()> {
-        let Some(&(first, model)) = definitions.first() else { return refuse("update SSA", "there is no definition") };
-        self.require_editable(first)?;
-        let (function, mut seen) = (first.function(), FxHashSet::default());
-        for &(block, value) in definitions {
-            self.require_usable(block.into(), function)?;
-            self.require_usable(value, function)?;
-            require_type(value, model.ty())?;
-            require_ordinary(value)?;
-            if has_no_address(value) || !seen.insert(block) {
-                return refuse(format!("define `{value:?}` in `{block:?}`"), "it is no value, or the block has one");
-            }
-        }
+    /// The variable is `initial` when the function starts, which may be poison. Each of `assignments` is an instruction
+    /// and the value that the variable has once that has run, such as a store and what it stores. Where the value is
+    /// computed plays no part. An instruction's own operands are read before it assigns, and a phi's at the end of the
+    /// block that they come from.
+    ///
+    /// An operand that is a constant cannot be among `uses`, unless it is a phi's.
+    pub fn update_ssa(
+        &mut self,
+        initial: Value<'ir>,
+        assignments: &[(Instruction<'ir>, Value<'ir>)],
+        uses: &[Use<'ir>],
+    ) -> Result<()> {
+        let mut users = Vec::new();
         for at in uses {
-            self.require_usable(at.user, function)?;
             let may_vary =
                 |user: Instruction<'ir>, old: Value<'ir>| user.opcode() == Opcode::Phi || old.owner().is_some();
+            self.require_live(at.user)?;
             match (at.user.as_instruction(), at.user.operand(at.index)) {
-                (Some(user), Some(old)) if may_vary(user, old) => require_type(old, model.ty())?,
+                (Some(user), Some(old)) if may_vary(user, old) => {
+                    require_type(old, initial.ty())?;
+                    users.push(user);
+                }
                 _ => return refuse(format!("rewrite operand {} of `{:?}`", at.index, at.user), "it is no variable"),
             }
         }
+        self.require_variable(initial, assignments, &users)?;
         // SAFETY: all was checked above.
-        unsafe { self.rewrite_uses(definitions, uses) };
+        unsafe { self.rewrite_uses(initial, assignments, uses) };
         Ok(())
     }
 
+    /// The value that a variable has just before each of `places`, adding phis as needed.
+    ///
+    /// The variable is described as for [`update_ssa`](Self::update_ssa).
+    pub fn values_before(
+        &mut self,
+        initial: Value<'ir>,
+        assignments: &[(Instruction<'ir>, Value<'ir>)],
+        places: &[Instruction<'ir>],
+    ) -> Result<Vec<Value<'ir>>> {
+        self.require_variable(initial, assignments, places)?;
+        if places.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.record(Changes::INSTRUCTIONS | Changes::CALLS);
+        let points: Vec<_> = places.iter().map(|&place| Point::Before(place)).collect();
+        // SAFETY: all was checked above.
+        Ok(unsafe { reaching_values(initial, assignments, &points) })
+    }
+
+    fn require_variable(
+        &self,
+        initial: Value<'ir>,
+        assignments: &[(Instruction<'ir>, Value<'ir>)],
+        readers: &[Instruction<'ir>],
+    ) -> Result<()> {
+        let places = || assignments.iter().map(|it| it.0).chain(readers.iter().copied());
+        let Some(first) = places().next() else { return Ok(()) };
+        self.require_editable(first)?;
+        let function = first.function();
+        places().try_for_each(|place| self.require_usable(*place, function))?;
+        for value in assignments.iter().map(|it| it.1).chain([initial]) {
+            self.require_usable(value, function)?;
+            require_type(value, initial.ty())?;
+            require_ordinary(value)?;
+            if has_no_address(value) {
+                return refuse(format!("assign `{value:?}`"), "it can only be called");
+            }
+        }
+        if initial.as_instruction().is_some() {
+            let reason = "it is not there when the function starts; start as poison, and assign it";
+            return refuse(format!("start a variable as `{initial:?}`"), reason);
+        }
+        let mut seen = FxHashSet::default();
+        match assignments.iter().find(|it| !seen.insert(it.0)) {
+            Some((place, _)) => refuse(format!("assign twice at `{place}`"), "the order is not known"),
+            None => Ok(()),
+        }
+    }
+
     /// # Safety
-    /// There is a definition. All are of one function and of the type of `uses`, which are instructions' and may vary.
-    pub(super) unsafe fn rewrite_uses(&mut self, definitions: &[(Block<'ir>, Value<'ir>)], uses: &[Use<'ir>]) {
+    /// As for [`reaching_values`]. The `uses` are instructions', have the variable's type, and may vary.
+    pub(super) unsafe fn rewrite_uses(
+        &mut self,
+        initial: Value<'ir>,
+        assignments: &[(Instruction<'ir>, Value<'ir>)],
+        uses: &[Use<'ir>],
+    ) {
         let is_marker = |at: &Use<'ir>| at.user.as_instruction().is_some_and(|it| ink_is_lifetime_marker(it));
-        let marked: Vec<_> =
-            uses.iter().filter(|at| is_marker(at)).filter_map(|at| at.user.operand(at.index)).collect();
-        if !marked.is_empty() {
-            for slot in definitions.iter().map(|it| it.1).chain(marked).filter(|it| it.as_instruction().is_some()) {
+        let (markers, uses): (Vec<Use<'ir>>, Vec<_>) = uses.iter().partition(|at| is_marker(at));
+        let point = |at: Use<'ir>| match at.user.as_instruction()? {
+            user if user.opcode() == Opcode::Phi => block_of_use(at).map(Point::End),
+            user => Some(Point::Before(user)),
+        };
+        let points: Vec<_> = uses.iter().filter_map(|&at| point(at)).collect();
+        self.record(Changes::INSTRUCTIONS | Changes::CALLS);
+        // SAFETY: the caller's promise, by which each use has a point.
+        unsafe {
+            for (at, value) in uses.iter().zip(reaching_values(initial, assignments, &points)) {
+                LLVMSetOperand(at.user.raw(), at.index as u32, value.raw());
+            }
+        }
+        // A marker takes only an `alloca`. They go last, as one may be the place of an assignment.
+        if !markers.is_empty() {
+            let marked: Vec<_> = markers.iter().filter_map(|at| at.user.operand(at.index)).collect();
+            for slot in assignments.iter().map(|it| it.1).chain(marked).filter(|it| it.as_instruction().is_some()) {
                 self.drop_lifetime_markers(slot);
             }
         }
-        let uses: Vec<_> = uses.iter().filter(|at| !at.user.is_erased()).map(|at| Operand(at.user, at.index)).collect();
-        let definitions: Vec<_> = definitions.iter().map(|&(block, value)| Definition(block, value)).collect();
-        self.record(Changes::INSTRUCTIONS | Changes::CALLS);
-        // SAFETY: the caller's promise.
-        unsafe { ink_update_ssa(definitions.as_ptr(), definitions.len(), uses.as_ptr(), uses.len()) }
     }
 
     /// Mends each use in `function` that its definition no longer dominates, as after a change of edges, and returns
@@ -119,9 +177,12 @@ impl<'ir> Editor<'ir> {
             return self.repair_ssa(function).map(|_| count);
         }
         for value in values {
+            // The uses in the block where an `invoke` continues are dominated, and so are not among these.
             let home = if value.is_terminator() { result_block(value) } else { None };
+            let place = home.and_then(Block::terminator).unwrap_or(value);
+            let uses: Vec<_> = uses_of[&value].iter().copied().filter(|at| !at.user.is_erased()).collect();
             // SAFETY: the uses are of this value, which may go through a phi.
-            unsafe { self.rewrite_uses(&[(home.unwrap_or(value.block()), *value)], &uses_of[&value]) };
+            unsafe { self.rewrite_uses(value.ty().poison(), &[(place, *value)], &uses) };
         }
         Ok(count)
     }

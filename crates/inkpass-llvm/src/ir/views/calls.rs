@@ -5,7 +5,7 @@ use inkwell::llvm_sys::core::*;
 
 use super::declare::view;
 use crate::ffi;
-use crate::ir::attribute::{Attribute, Attributed, Slot};
+use crate::ir::attribute::{Attribute, Attributed, Slot, built_in_kind};
 use crate::ir::handles::{Block, Call, Instruction, Type, Value, subclass};
 use crate::ir::snapshot::{Snapshot, snapshot};
 
@@ -76,10 +76,23 @@ impl<'ir> Call<'ir> {
         self.called_value().as_function()?.intrinsic()
     }
 
-    /// The attribute called `name` of the call site or, failing that, of the function that it calls directly.
+    /// The built-in attribute called `name` of the call site or, failing that, of the function that it calls directly.
+    ///
+    /// # Panics
+    /// If LLVM has none of that name, which fails the pass.
+    #[track_caller]
     pub fn attribute(self, slot: Slot, name: &str) -> Option<Attribute<'ir>> {
+        self.find_attribute(slot, built_in_kind(name, "string_attribute"), name)
+    }
+
+    /// [`attribute`](Self::attribute), for the string attribute with this key.
+    pub fn string_attribute(self, slot: Slot, key: &str) -> Option<Attribute<'ir>> {
+        self.find_attribute(slot, 0, key)
+    }
+
+    fn find_attribute(self, slot: Slot, kind: u32, name: &str) -> Option<Attribute<'ir>> {
         let callee = self.called_value().as_function().filter(|callee| callee.signature() == self.signature());
-        self.attributes().get(slot, name).or_else(|| callee?.attributes().get(slot, name))
+        self.attributes().find(slot, kind, name).or_else(|| callee?.attributes().find(slot, kind, name))
     }
 }
 

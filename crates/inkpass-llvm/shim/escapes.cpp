@@ -1,0 +1,35 @@
+// Who else can see an object.
+#include "shim.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/CaptureTracking.h"
+#include "llvm/Analysis/Loads.h"
+#include "llvm/IR/Dominators.h"
+
+struct ObjectTraits {
+  bool IsLocal, IsWritable, NeedsDereferenceable, DiesOnUnwind, NeedsNoCapture;
+};
+
+extern "C" {
+
+ObjectTraits ink_object_traits(Value *Object) {
+  ObjectTraits Traits{};
+  Traits.IsLocal = isIdentifiedFunctionLocal(Object);
+  Traits.IsWritable = isWritableObject(Object, Traits.NeedsDereferenceable);
+  Traits.DiesOnUnwind = isNotVisibleOnUnwind(Object, Traits.NeedsNoCapture);
+  return Traits;
+}
+
+// `Object` is no constant. With a null `By`, anywhere in its function.
+bool ink_may_be_captured(FunctionAnalysisManager *AM, Value *Object, Instruction *By) {
+  if (!By)
+    return PointerMayBeCaptured(Object, /*ReturnCaptures=*/true);
+  auto &Tree = AM->getResult<DominatorTreeAnalysis>(*By->getFunction());
+  return PointerMayBeCapturedBefore(Object, /*ReturnCaptures=*/true, By, &Tree, /*IncludeI=*/true);
+}
+
+bool ink_is_dereferenceable(Function *F, Value *Pointer, uint64_t Bytes) {
+  unsigned Bits = F->getDataLayout().getIndexTypeSizeInBits(Pointer->getType());
+  return isUIntN(Bits - 1, Bytes) && isDereferenceableAndAlignedPointer(Pointer, Align(1), APInt(Bits, Bytes), F->getDataLayout());
+}
+}
