@@ -10,4 +10,5 @@ mod narrow_index;
 mod narrow_index_programs;
 mod narrow_index_property;
 mod target_files;
+mod validation;
 mod work_items;

@@ -102,7 +102,7 @@ impl Compilation<'_, '_> {
             Ok((before, after))
         })?);
         self.trail.enter(trail::COMPARING);
-        let result = inkpass::validate(&modules.0, &modules.1);
+        let result = inkpass::validate_with(self.recipe.pipeline.registry(), &modules.0, &modules.1);
         self.reporter.validated(result.as_ref().unwrap_or_else(|error| error.validation()));
         result.map(drop)
     }

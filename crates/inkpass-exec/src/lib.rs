@@ -10,6 +10,7 @@
 
 mod arithmetic;
 mod check;
+pub mod device;
 mod program;
 mod run;
 mod value;

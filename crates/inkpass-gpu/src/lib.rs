@@ -19,6 +19,7 @@ pub mod memory_model;
 mod narrow_index;
 mod symbols;
 mod target;
+mod validation;
 mod variables;
 mod work_items;
 
@@ -54,12 +55,16 @@ impl Default for Defaults {
 }
 
 /// Registers the GPU passes, which will know the GPUs in `targets`, and the pipeline `gpu-lower`.
+///
+/// Validation then runs kernels for those GPUs on a grid.
 pub fn register(registry: &mut Registry, targets: &Targets) -> Result<()> {
     register_with(registry, targets, Defaults::default())
 }
 
 /// [`register`], with other defaults for the passes' options.
 pub fn register_with(registry: &mut Registry, targets: &Targets, defaults: Defaults) -> Result<()> {
+    let known = targets.clone();
+    registry.device(move |module| validation::device_for(&known, module));
     let known = targets.clone();
     registry.module_pass(
         "lower-fpbuiltin",

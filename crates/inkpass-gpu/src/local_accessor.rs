@@ -41,10 +41,6 @@ impl ModulePass for LocalAccessors {
     fn is_required(&self) -> bool {
         true
     }
-
-    fn changes_behaviour(&self) -> bool {
-        true
-    }
 }
 
 fn local_parameters(kernel: Function<'_>, target: &dyn Target) -> Vec<usize> {

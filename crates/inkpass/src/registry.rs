@@ -1,15 +1,20 @@
 //! Names for passes and pipelines.
 
 use std::fmt::Write;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use crate::device::Device;
+use crate::ir::Module;
 use crate::pass::AnyPass;
 use crate::pipeline::catalog;
 use crate::{Error, ErrorKind, FunctionPass, Level, LoopPass, ModulePass, Options, Result};
 
 type Factory = Arc<dyn Fn(&mut Options<'_>) -> Result<AnyPass> + Send + Sync>;
+
+type FindDevice = Arc<dyn Fn(Module<'_>) -> Option<Rc<dyn Device>> + Send + Sync>;
 
 #[derive(Clone)]
 pub(crate) enum Definition {
@@ -21,6 +26,7 @@ pub(crate) enum Definition {
 #[derive(Clone, Default)]
 pub struct Registry {
     entries: IndexMap<String, (String, Definition)>,
+    devices: Vec<FindDevice>,
 }
 
 impl Registry {
@@ -62,6 +68,17 @@ impl Registry {
     ) -> Result<()> {
         let factory = Arc::new(move |options: &mut Options<'_>| Ok(AnyPass::Loop(Arc::new(make(options)?))));
         self.define(name, help, Definition::Pass(Level::Loop, factory))
+    }
+
+    /// Tells [validation](crate::RunOptions::validate) how to run the kernels of each module for which `find` gives a
+    /// device. Where two do, the later one wins.
+    pub fn device(&mut self, find: impl Fn(Module<'_>) -> Option<Rc<dyn Device>> + Send + Sync + 'static) {
+        self.devices.push(Arc::new(find));
+    }
+
+    /// The device that runs `module`, if it is for one that has been registered.
+    pub fn device_for(&self, module: Module<'_>) -> Option<Rc<dyn Device>> {
+        self.devices.iter().rev().find_map(|find| find(module))
     }
 
     pub(crate) fn add_instance(&mut self, name: &str, pass: AnyPass) -> Result<()> {

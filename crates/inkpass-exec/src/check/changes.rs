@@ -6,6 +6,7 @@ use std::rc::Rc;
 use inkpass_llvm::ir::{Function, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::kernels;
 use super::search::{Findings, search};
 use super::verdict::{Check, Options, Verdict};
 use crate::program::Program;
@@ -43,7 +44,7 @@ impl Program {
         options: Option<&Options>,
     ) -> Vec<Check> {
         let Change::Functions(functions) = change else {
-            let before = std::mem::replace(self, Self::of(module));
+            let before = std::mem::replace(self, Self::on(module, self.device.clone()));
             let verdicts = options.map(|it| before.compare_changed(self, it)).unwrap_or_default();
             return verdicts.into_iter().map(|(id, verdict)| check(&before.symbols[&id], verdict)).collect();
         };
@@ -80,7 +81,8 @@ impl Program {
         let is_changed = |&id: &SymbolId| {
             has_other_code(pair, id) || (has_body(pair, id) && self.symbols[&id].references().any(has_other_data))
         };
-        let changed: Vec<_> = self.order.iter().copied().filter(is_changed).collect();
+        let mut changed: Vec<_> = self.order.iter().copied().filter(is_changed).collect();
+        changed.extend(kernels::to_launch(pair, &self.order, &changed, || self.users()));
         if changed.is_empty() {
             return Vec::new();
         }

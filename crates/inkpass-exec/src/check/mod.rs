@@ -2,6 +2,7 @@
 
 mod changes;
 mod describe;
+mod kernels;
 mod refinement;
 mod search;
 mod steering;

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::describe;
 use super::refinement::{Mismatch, Runs, ending_text};
 use super::steering::Steering;
 use super::verdict::{Difference, Options};
+use super::{describe, kernels};
 use crate::program::code::SymbolId;
 use crate::program::symbols::Symbol;
 use crate::run::input::{Cell, Input};
@@ -103,7 +103,7 @@ pub(super) fn search(pair: Pair<'_>, id: SymbolId, rewrites_library_calls: bool,
         (Ok(before), Ok(after)) => (before, after),
         (Err(stop), _) | (_, Err(stop)) => return refuse(reason(Role::Before, stop)),
     };
-    if !before.header.fits(after.header, false) {
+    if !before.header.fits(after.header, false) && !kernels::take_the_same_launch(pair, before, after) {
         return refuse("its signature has changed".to_owned());
     }
     let budget = Budget::new(options, before.code.steps.len().max(after.code.steps.len()) as u64);
@@ -203,6 +203,7 @@ impl Search<'_> {
             run(self.pair, Role::After, self.after, input, self.budget.steps_in_a_run.max(4 * before.steps), None);
         self.steps += after.steps;
         self.entered = before.entered.union(&after.entered).copied().collect();
+        let is_in_other_order = before.order.may_explain(after.order, !before.events.is_empty());
         let result = &self.before.header.result.shape;
         let mismatch = match (
             Runs::new(self.pair, input, &mut before, &mut after).compare(result, &old, new.as_ref().ok()),
@@ -222,6 +223,9 @@ impl Search<'_> {
         };
         if self.rewrites_library_calls && before.known_callees != after.known_callees {
             return Answer::None("a call of a library function has been rewritten".to_owned());
+        }
+        if is_in_other_order {
+            return Answer::None("the work-items make their atomic operations or calls in another order".to_owned());
         }
         Answer::Differs(mismatch)
     }
@@ -244,8 +248,9 @@ impl Search<'_> {
         let cells: Vec<_> = input.cells.iter().copied().filter(|it| it.source != Input::ARGUMENTS).collect();
         let Mismatch { before, after, location } = mismatch;
         let location = location.filter(|it| it.line != 0);
-        let (arguments, memory) = (describe::arguments(self.before, &input), describe::memory(&input, &cells));
-        (Difference { entry: name, location, arguments, memory, before, after }, entered)
+        let (mut arguments, memory) = (describe::arguments(self.before, &input), describe::memory(&input, &cells));
+        let launch = kernels::describe(self.pair, self.before, &input, &mut arguments);
+        (Difference { entry: name, location, arguments, launch, memory, before, after }, entered)
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Difference {
     pub location: Option<Location>,
     /// Each argument, as in `i32 %x = 0`.
     pub arguments: Vec<String>,
+    /// For a GPU's function, the grid that it ran on, in words.
+    pub launch: Option<String>,
     /// Each value that the runs found in memory, or were given by an outside function.
     pub memory: Vec<String>,
     /// What the first version did, as in `returns i32 0`.

@@ -1,5 +1,7 @@
 //! Decoding constants, and what decoding shares from one function to the next.
 
+use std::rc::Rc;
+
 use inkpass_llvm::ir::{Block, Expression, Global, Module, Opcode, TypeKind, Value, ValueKind};
 use rustc_hash::FxHashSet;
 
@@ -7,11 +9,13 @@ use super::aliasing::Tags;
 use super::code::{Constant, SymbolId};
 use super::shape::{MOST_NESTING, Shapes};
 use crate::arithmetic::wide;
+use crate::device::Device;
 use crate::value::{Result, Scalar, digest, mask, not_modelled};
 
 pub(super) struct Decoder<'ir> {
     pub(super) shapes: Shapes<'ir>,
     pub(super) tags: Tags<'ir>,
+    pub(super) device: Option<Rc<dyn Device>>,
     /// The globals that have been met and are yet to be looked at.
     pub(super) pending: Vec<Global<'ir>>,
     met: FxHashSet<Global<'ir>>,
@@ -30,8 +34,14 @@ pub(super) fn block_address(block: Block<'_>) -> u128 {
 }
 
 impl<'ir> Decoder<'ir> {
-    pub(super) fn new(module: Module<'ir>) -> Self {
-        Self { shapes: Shapes::new(module), tags: Tags::default(), pending: Vec::new(), met: FxHashSet::default() }
+    pub(super) fn new(module: Module<'ir>, device: Option<Rc<dyn Device>>) -> Self {
+        Self {
+            shapes: Shapes::new(module),
+            tags: Tags::default(),
+            device,
+            pending: Vec::new(),
+            met: FxHashSet::default(),
+        }
     }
 
     pub(super) fn meet(&mut self, global: Global<'ir>) -> SymbolId {

@@ -6,6 +6,7 @@ mod constants;
 mod decode;
 mod decode_call;
 pub(crate) mod header;
+pub(crate) mod on_device;
 pub(crate) mod shape;
 pub(crate) mod symbols;
 pub(crate) mod variable;

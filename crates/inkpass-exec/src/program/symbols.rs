@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::code::{Code, SymbolId};
 use super::constants::{Decoder, symbol_id};
 use super::header::Header;
+use super::on_device::{DYNAMIC_SHARED_SIZE, Launched, OnDevice};
 use super::variable::Variable;
+use crate::device::{Builtin, Device};
 use crate::value::{Result, digest, not_modelled};
 
 /// A module, decoded so that it can be run. It holds nothing of LLVM's.
@@ -17,6 +19,7 @@ pub struct Program {
     pub(crate) symbols: Symbols,
     /// The defined functions, in the module's order.
     pub(crate) order: Vec<SymbolId>,
+    pub(crate) device: Option<Rc<dyn Device>>,
 }
 
 pub(crate) type Symbols = FxHashMap<SymbolId, Rc<Symbol>>;
@@ -29,6 +32,7 @@ pub(crate) struct Symbol {
     /// It differs if what the symbol does or holds may differ.
     pub(crate) fingerprint: u64,
     pub(crate) content: Content,
+    pub(crate) on_device: Option<OnDevice>,
 }
 
 #[derive(Debug)]
@@ -68,6 +72,14 @@ impl Symbol {
         self.routine()?.code.as_ref()
     }
 
+    pub(crate) fn builtin(&self) -> Option<&Builtin> {
+        if let Some(OnDevice::Builtin(builtin)) = &self.on_device { Some(builtin) } else { None }
+    }
+
+    pub(crate) fn launched(&self) -> Option<&Launched> {
+        if let Some(OnDevice::Function(launched)) = &self.on_device { Some(launched) } else { None }
+    }
+
     /// The symbols that its code or its contents name.
     pub(crate) fn references(&self) -> impl Iterator<Item = SymbolId> + '_ {
         let contents = self.variable().and_then(|it| it.contents.as_ref()?.as_ref().ok());
@@ -79,18 +91,24 @@ impl Symbol {
 impl Program {
     /// Decodes `module`, which is valid. What the executor does not model stops only the runs that reach it.
     pub fn of(module: Module<'_>) -> Self {
-        let (mut decoder, mut symbols) = (Decoder::new(module), Symbols::default());
+        Self::on(module, None)
+    }
+
+    /// [`of`](Self::of), for a module that may be for a GPU.
+    pub fn on(module: Module<'_>, device: Option<Rc<dyn Device>>) -> Self {
+        let (mut decoder, mut symbols) = (Decoder::new(module, device.clone()), Symbols::default());
         for global in module.globals().filter(|it| it.kind() != GlobalKind::Alias) {
             let symbol = decoder.symbol(global, None);
             symbols.insert(symbol.id, Rc::new(symbol));
         }
-        Self { symbols, order: module.definitions().map(|it| symbol_id(*it)).collect() }
+        Self { symbols, order: module.definitions().map(|it| symbol_id(*it)).collect(), device }
     }
 
     /// What a pass on `functions` may have changed: those, all that is new, and the declarations and variables that
     /// they use. Where a signature has changed, so have the callers.
     pub(crate) fn decode_again<'ir>(&self, module: Module<'ir>, functions: &[Function<'ir>]) -> Vec<Symbol> {
-        let (mut decoder, mut wanted, mut decoded) = (Decoder::new(module), functions.to_vec(), Vec::new());
+        let (mut decoder, mut wanted, mut decoded) =
+            (Decoder::new(module, self.device.clone()), functions.to_vec(), Vec::new());
         for &function in functions {
             let known = self.symbols.get(&symbol_id(*function)).and_then(|it| it.routine()?.header.as_ref().ok());
             let fits = |old: &Header| decoder.header(function).is_ok_and(|new| new.fits(old, false));
@@ -125,7 +143,8 @@ impl<'ir> Decoder<'ir> {
 
     fn symbol(&mut self, global: Global<'ir>, earlier: Option<&Variable>) -> Symbol {
         let name = global.name();
-        let content = match global.as_function() {
+        let on_device = self.device.as_deref().and_then(|device| OnDevice::of(device, self.shapes.module, global));
+        let mut content = match global.as_function() {
             Some(function) => Content::Routine(Routine {
                 header: self.header(function),
                 code: (!function.is_declaration()).then(|| self.function(function)),
@@ -138,6 +157,11 @@ impl<'ir> Decoder<'ir> {
             }),
             None => Content::Variable(self.variable(global, earlier)),
         };
+        if let (Content::Variable(variable), Some(OnDevice::SharedVariable)) = (&mut content, &on_device)
+            && global.is_declaration()
+        {
+            variable.size = variable.size.max(DYNAMIC_SHARED_SIZE);
+        }
         let fingerprint = match &content {
             Content::Routine(it) => digest((
                 it.header.as_ref().ok(),
@@ -153,6 +177,13 @@ impl<'ir> Decoder<'ir> {
             )),
             Content::Variable(it) => it.fingerprint,
         };
-        Symbol { id: symbol_id(global), name: name.into(), is_local: global.is_local(), fingerprint, content }
+        Symbol {
+            id: symbol_id(global),
+            name: name.into(),
+            is_local: global.is_local(),
+            fingerprint,
+            content,
+            on_device,
+        }
     }
 }

@@ -6,6 +6,7 @@ use super::input::Wish;
 use super::machine::Machine;
 use super::memory::{Home, Object};
 use super::page::{self, Byte};
+use super::races::Touch;
 use super::version::Role;
 use crate::arithmetic::{cast, integer};
 use crate::program::aliasing::Tag;
@@ -140,6 +141,9 @@ impl<'p> Machine<'p, '_> {
         if self.role == Role::Before {
             self.claims.add(id, offset, to.len() as u64, (tag, false))?;
         }
+        if self.read_on_grid((id, offset), to)? {
+            return Ok(());
+        }
         self.trace.memory.read(id, offset, to, self.input)
     }
 
@@ -159,6 +163,7 @@ impl<'p> Machine<'p, '_> {
         if !matches!(object.home, Home::Stack) {
             self.trace.writes.push((id, offset..offset + from.len() as u64, self.location()));
         }
+        self.touch_on_grid((id, offset), from.len(), Touch::Write)?;
         self.trace.memory.write(id, offset, from, self.input)
     }
 

@@ -3,7 +3,9 @@
 use inkpass_llvm::ir::Access;
 
 use super::claims::Claims;
+use super::grid_state::Order;
 use super::input::{Exit, Input, Wish};
+use super::launch::Launch;
 use super::machine::{Ending, Frame, Machine, Trace};
 use super::memory::{Fill, Home, Memory};
 use super::outside::Outsider;
@@ -52,30 +54,27 @@ pub(crate) fn run<'p>(
             location,
             steps,
             path: Path::watching(suspect),
+            order: Order::default(),
         },
         claims: Claims::default(),
-        frame: Frame {
-            code: entry.code,
-            header: entry.header,
-            step: 0,
-            first_register: 0,
-            first_object: 0,
-            first_writable: 0,
-            extra_arguments: None,
-        },
+        frame: Frame::outermost(entry.code, entry.header),
         callers: Vec::new(),
         registers: Vec::new(),
         most_steps,
         thrown: None,
         scratch: Vec::new(),
+        grid: None,
     };
-    let ending = machine.start(entry).and_then(|()| machine.go());
+    let ending = Launch::of(pair, entry.id, machine.input).and_then(|launch| match launch {
+        Some(launch) => machine.launch(entry, &launch),
+        None => machine.start(entry).and_then(|()| machine.go()),
+    });
     machine.trace.location = machine.location();
     (ending, machine.trace)
 }
 
 impl<'p> Machine<'p, '_> {
-    fn start(&mut self, entry: Entry<'p>) -> Result<()> {
+    pub(super) fn start(&mut self, entry: Entry<'p>) -> Result<()> {
         let mut arguments = Vec::new();
         for port in &entry.header.parameters {
             for lane in port.shape.lanes() {
@@ -96,7 +95,7 @@ impl<'p> Machine<'p, '_> {
         Ok(())
     }
 
-    fn go(&mut self) -> Result<Ending> {
+    pub(super) fn go(&mut self) -> Result<Ending> {
         loop {
             let step = self.frame.code.steps.get(self.frame.step).ok_or_else(|| not_modelled("a block with no end"))?;
             self.spend(1 + u64::from(step.count / 2))?;
@@ -124,7 +123,7 @@ impl<'p> Machine<'p, '_> {
         }
     }
 
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         Entry { id, code, header }: Entry<'p>,
         mut arguments: Vec<Scalar>,
@@ -170,7 +169,9 @@ impl<'p> Machine<'p, '_> {
         let made = self.frame.first_object..self.trace.memory.next_object();
         self.spend(made.len() as u64 / 8)?;
         for id in made {
-            if matches!(self.trace.memory.object(id).home, Home::Stack) {
+            if matches!(self.trace.memory.object(id).home, Home::Stack)
+                && self.grid.as_ref().is_none_or(|it| it.owns(id))
+            {
                 self.trace.memory.set_live(id, false);
             }
         }
@@ -190,7 +191,7 @@ impl<'p> Machine<'p, '_> {
     }
 
     /// Goes on from the call at hand, which has returned `values`.
-    fn go_on(&mut self, mut values: Vec<Scalar>) -> Result<()> {
+    pub(super) fn go_on(&mut self, mut values: Vec<Scalar>) -> Result<()> {
         let step = &self.frame.code.steps[self.frame.step];
         let Action::Call(site) = &step.action else { return Ok(()) };
         if !site.header.may_return {
@@ -256,6 +257,12 @@ impl<'p> Machine<'p, '_> {
             let values = arguments.iter().skip(arguments.len().saturating_sub(extra.len()));
             let extra = is_plain.then(|| extra.iter().map(|it| it.shape.lane()).zip(values.copied()).collect());
             return self.enter(Entry { id: identity, code, header }, arguments, extra).map(|()| None);
+        }
+        if let Some(builtin) = symbol.and_then(|it| Some((it, self.builtin(it)?))) {
+            passed?;
+            // A work-item that waits leaves the loop of the run as if it had ended. The grid knows better.
+            let Some(values) = self.call_builtin(site, builtin, arguments)? else { return Ok(Some(Ending::Left)) };
+            return self.go_on(values).map(|()| None);
         }
         let outsider = Outsider { site, symbol, header, name, identity };
         let (exit, values) = self.call_outside(&outsider, passed, &arguments)?;

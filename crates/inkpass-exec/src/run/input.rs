@@ -90,6 +90,8 @@ pub(crate) struct Input {
     pub(crate) cells: Vec<Cell>,
     bytes: FxHashMap<(u16, u32), Byte>,
     pub(crate) effects: FxHashMap<u64, Effect>,
+    /// For each group of a launch, how many work-items the first version ran.
+    pub(crate) items_run: Vec<usize>,
 }
 
 pub(crate) fn address_of(object: ObjectId) -> u64 {
@@ -114,6 +116,7 @@ impl Input {
             cells,
             bytes,
             effects,
+            items_run: Vec::new(),
         }
     }
 

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::choices::Dice;
 use super::claims::Claims;
+use super::grid_state::{Grid, Order};
 use super::input::Input;
 use super::memory::Memory;
 use super::page::{Byte, Page};
@@ -28,6 +29,13 @@ pub(super) struct Frame<'p> {
     pub(super) first_writable: ObjectId,
     /// The arguments after the fixed ones, if each is a scalar of at most 8 bytes.
     pub(super) extra_arguments: Option<Vec<(Lane, Scalar)>>,
+}
+
+impl<'p> Frame<'p> {
+    /// What stands for the caller of an entry.
+    pub(super) fn outermost(code: &'p Code, header: &'p Header) -> Self {
+        Self { code, header, step: 0, first_register: 0, first_object: 0, first_writable: 0, extra_arguments: None }
+    }
 }
 
 /// A call of an outside function, or a volatile access.
@@ -66,6 +74,7 @@ pub(crate) struct Trace<'p> {
     pub(crate) location: Option<&'p Location>,
     pub(crate) steps: u64,
     pub(crate) path: Path,
+    pub(crate) order: Order,
 }
 
 pub(super) struct Machine<'p, 'i> {
@@ -84,6 +93,8 @@ pub(super) struct Machine<'p, 'i> {
     pub(super) thrown: Option<SymbolId>,
     /// Room for what the phis of an edge take.
     pub(super) scratch: Vec<Scalar>,
+    /// None unless the function is for a device.
+    pub(super) grid: Option<Box<Grid<'p>>>,
 }
 
 impl<'p> Machine<'p, '_> {

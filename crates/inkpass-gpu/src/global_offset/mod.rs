@@ -75,7 +75,8 @@ impl ModulePass for GlobalOffset {
         true
     }
 
+    /// Without twins, the offset is meant to be lost.
     fn changes_behaviour(&self) -> bool {
-        true
+        !self.clones
     }
 }

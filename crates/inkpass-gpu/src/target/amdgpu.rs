@@ -3,9 +3,11 @@
 use std::ops::RangeInclusive;
 
 use inkpass::Result;
+use inkpass::device::Device;
 use inkpass::edit::Builder;
-use inkpass::ir::{AtomicOrdering, Function, Instruction, Metadata, Opcode, Type, Value};
+use inkpass::ir::{AtomicOrdering, Function, Instruction, Metadata, Module, Opcode, Type, Value};
 
+use super::amdgpu_device::AmdgpuDevice;
 use super::names::{AMDGPU_KERNEL, Names};
 use super::{AddressSpaces, Axis, BuildMembers, LaunchBounds, MemoryScope, Passing, Query, Target};
 
@@ -148,6 +150,10 @@ impl Target for Amdgpu {
             })
         });
         per_axis.chain([(self.0.intrinsic("dispatch-packet", Axis::X), "amdgpu-no-dispatch-ptr".to_owned())]).collect()
+    }
+
+    fn device(&self, module: Module<'_>) -> Option<Box<dyn Device>> {
+        self.0.has_hardware_of(&names()).then(|| Box::new(AmdgpuDevice::new(module)) as _)
     }
 
     fn hardware_range(&self, instruction: Instruction<'_>) -> Option<RangeInclusive<u64>> {

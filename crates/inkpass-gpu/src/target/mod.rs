@@ -1,14 +1,17 @@
 //! What the passes know about a GPU.
 
 mod amdgpu;
+mod amdgpu_device;
 mod file;
 mod names;
 mod nvptx;
+mod nvptx_device;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
+use inkpass::device::Device;
 use inkpass::edit::Builder;
 use inkpass::ir::{AtomicOrdering, Function, Instruction, Metadata, Module, Type, Value};
 use inkpass::{Diagnostic, PassCx, Result};
@@ -192,6 +195,13 @@ pub trait Target: Send + Sync + 'static {
         None
     }
 
+    /// What the target's own intrinsics do, for validation. Without it, code that uses a work-item builtin is not checked.
+    ///
+    /// The builtins, the [`launch_bounds`](Self::launch_bounds), and all that concerns kernels and twins are added to it.
+    fn device(&self, _module: Module<'_>) -> Option<Box<dyn Device>> {
+        None
+    }
+
     /// Whether `function` is a kernel.
     fn is_kernel(&self, function: Function<'_>) -> bool {
         self.kernel_conventions().contains(&function.calling_convention())
@@ -221,7 +231,11 @@ impl Targets {
 
     /// The target that handles `triple`.
     pub fn find(&self, triple: &str) -> Option<&dyn Target> {
-        self.0.iter().rev().map(Arc::as_ref).find(|target| target.handles(triple))
+        self.find_shared(triple).map(Arc::as_ref)
+    }
+
+    pub(crate) fn find_shared(&self, triple: &str) -> Option<&Arc<dyn Target>> {
+        self.0.iter().rev().find(|target| target.handles(triple))
     }
 
     /// The target of the module that a pass runs on. If there is none, it warns that the pass does nothing.

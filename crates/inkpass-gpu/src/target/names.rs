@@ -44,6 +44,11 @@ impl Names {
             .any(|pattern| pattern.strip_suffix('*').map_or(pattern == triple, |start| triple.starts_with(start)))
     }
 
+    /// Whether a target file has left the hardware as `built_in` has it.
+    pub(super) fn has_hardware_of(&self, built_in: &Self) -> bool {
+        self.intrinsics == built_in.intrinsics && self.address_spaces == built_in.address_spaces
+    }
+
     pub(super) fn intrinsic(&self, key: &str, axis: Axis) -> String {
         self.intrinsics.get(key).map(|name| name.replace(AXIS, axis.name())).unwrap_or_default()
     }

@@ -3,10 +3,12 @@
 use std::ops::RangeInclusive;
 
 use inkpass::Result;
+use inkpass::device::Device;
 use inkpass::edit::Builder;
 use inkpass::ir::{AtomicOrdering, Flags, Function, Instruction, Module, Opcode, Type, Value};
 
 use super::names::{Names, PTX_KERNEL};
+use super::nvptx_device::NvptxDevice;
 use super::{AddressSpaces, Axis, BuildMembers, LaunchBounds, MemoryScope, Passing, Query, Target};
 
 pub(super) struct Nvptx(pub(super) Names);
@@ -131,6 +133,10 @@ impl Target for Nvptx {
 
     fn offset_intrinsic(&self) -> Option<&str> {
         self.0.intrinsics.get("global-offset").map(String::as_str)
+    }
+
+    fn device(&self, _: Module<'_>) -> Option<Box<dyn Device>> {
+        self.0.has_hardware_of(&names()).then(|| Box::new(NvptxDevice) as _)
     }
 
     fn hardware_range(&self, instruction: Instruction<'_>) -> Option<RangeInclusive<u64>> {

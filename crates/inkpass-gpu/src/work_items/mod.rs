@@ -71,8 +71,9 @@ impl ModulePass for LowerWorkItems {
         true
     }
 
+    /// A module's own definition of a builtin may do anything.
     fn changes_behaviour(&self) -> bool {
-        true
+        self.overrides
     }
 }
 

@@ -20,8 +20,8 @@ use crate::pipeline::lower::{Entry, Table};
 use crate::validation::{Ran, Validator};
 use crate::verify::{Stage, verify_stage};
 use crate::{
-    Diagnostic, Error, ErrorKind, FunctionCx, Level, LoopCx, ModuleCx, Observer, PassCx, PassEvent, RemarkKind,
-    Severity, Validation,
+    Diagnostic, Error, ErrorKind, FunctionCx, Level, LoopCx, ModuleCx, Observer, PassCx, PassEvent, Registry,
+    RemarkKind, Severity, Validation,
 };
 
 /// Verifies the module after passes, any of which may be to blame.
@@ -47,7 +47,12 @@ pub(super) struct Host<'a, 'o> {
 }
 
 impl<'a, 'o> Host<'a, 'o> {
-    pub(super) fn new(table: Table, options: &RunOptions, observers: &'a mut [&'o mut dyn Observer]) -> Self {
+    pub(super) fn new(
+        table: Table,
+        registry: &Registry,
+        options: &RunOptions,
+        observers: &'a mut [&'o mut dyn Observer],
+    ) -> Self {
         let (outcome, spans, halted, reported, changes) = Default::default();
         Self {
             table: table.into(),
@@ -55,7 +60,7 @@ impl<'a, 'o> Host<'a, 'o> {
             verify_edits: options.verify_edits,
             processor: (options.cpu.clone(), options.features.clone()),
             observers: observers.into(),
-            validator: Validator::new(options.validate).map(RefCell::new),
+            validator: Validator::new(options.validate, registry).map(RefCell::new),
             outcome,
             spans,
             halted,

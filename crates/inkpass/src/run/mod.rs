@@ -35,7 +35,7 @@ impl Pipeline {
         options: &RunOptions,
         observers: &mut [&mut dyn Observer],
     ) -> Result<Outcome> {
-        let host = Host::new(self.table.clone(), options, observers);
+        let host = Host::new(self.table.clone(), self.registry(), options, observers);
         with_call_stack_level(options.call_stack_level, || {
             if let Err(error) = catch_panic(|| self.drive(module, options, &host)) {
                 // An observer may panic again here; the error is stored before it is called.
@@ -95,7 +95,7 @@ impl Pipeline {
 
     /// The pipeline as it would run on `module`, with `default<On>` and named pipelines written out.
     pub fn expand(&self, module: &Module<'_>, options: &RunOptions) -> Result<String> {
-        let host = Host::new(self.table.clone(), options, &mut []);
+        let host = Host::new(self.table.clone(), self.registry(), options, &mut []);
         let machine = self.machine(module, options, &host);
         bridge::expand(module, &self.plan(options, machine.as_ref()), &host)
             .map_err(|cause| wrong_target(module, &cause))

@@ -177,5 +177,8 @@ pub fn attach(builder: PassBuilder, describe: impl FnOnce() -> Result<(Registry,
             }
         }
     }
-    builder.attach(Guest { registry, gates, host: Host::new(table, &RunOptions::default(), &mut []) }, &extensions)
+    builder.attach(
+        Guest { registry, gates, host: Host::new(table, &Registry::new(), &RunOptions::default(), &mut []) },
+        &extensions,
+    )
 }

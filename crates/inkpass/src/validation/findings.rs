@@ -37,12 +37,13 @@ impl Findings {
 }
 
 fn miscompile(pass: Option<&str>, function: String, difference: Difference) -> Diagnostic {
-    let Difference { entry, location, arguments, memory, before, after, .. } = difference;
+    let Difference { entry, location, arguments, launch, memory, before, after, .. } = difference;
     let message = match pass {
         Some(pass) => format!("pass `{pass}` changed what `{function}` does"),
         None => format!("`{function}` does not do what it did"),
     };
     let mut lines = vec![format!("call:   {entry}({})", arguments.join(", "))];
+    lines.extend(launch.map(|launch| format!("launch: {launch}")));
     lines.extend(memory.iter().map(|line| format!("where:  {line}")));
     lines.extend([format!("before: {before}"), format!("after:  {after}")]);
     Diagnostic {

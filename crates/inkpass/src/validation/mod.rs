@@ -6,6 +6,6 @@ mod modules;
 mod tally;
 mod validator;
 
-pub use modules::validate;
+pub use modules::{validate, validate_with};
 pub use tally::{Unchecked, Validate, Validation};
 pub(crate) use validator::{Ran, Validator};

@@ -5,7 +5,7 @@ use inkpass_exec::{Options, Program};
 use super::findings::Findings;
 use super::tally::Validation;
 use crate::inkwell::module::Module;
-use crate::{Error, Result, ir, verify};
+use crate::{Error, Registry, Result, ir, verify};
 
 /// Runs each function that both modules define on the same inputs, and fails if `after` does what `before` cannot.
 ///
@@ -25,9 +25,15 @@ use crate::{Error, Result, ir, verify};
 /// # Ok::<(), inkpass::Error>(())
 /// ```
 pub fn validate(before: &Module<'_>, after: &Module<'_>) -> Result<Validation> {
+    validate_with(&Registry::new(), before, after)
+}
+
+/// [`validate`], which runs kernels on the [devices](Registry::device) that `registry` has.
+pub fn validate_with(registry: &Registry, before: &Module<'_>, after: &Module<'_>) -> Result<Validation> {
     verify(before)?;
     verify(after)?;
-    let [old, new] = [ir::Module::view(before, Program::of), ir::Module::view(after, Program::of)];
+    let decode = |module: ir::Module<'_>| Program::on(module, registry.device_for(module));
+    let [old, new] = [ir::Module::view(before, decode), ir::Module::view(after, decode)];
     let mut findings = Findings::of(old.compare(&new, &Options::default()), None);
     // A function of the module's own may well be gone. Any other is missed by whoever calls it.
     let exported = ir::Module::view(before, |module| {

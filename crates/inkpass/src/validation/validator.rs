@@ -14,7 +14,7 @@ use super::findings::Findings;
 use super::tally::Validate;
 use crate::ir::{Function, Module, Opcode};
 use crate::verify::{Stage, verify_stage};
-use crate::{Level, Result};
+use crate::{Level, Registry, Result};
 
 /// A function's name. A handle cannot be kept from one callback to the next.
 type Name = Vec<u8>;
@@ -46,6 +46,8 @@ pub(crate) struct Ran {
 
 pub(crate) struct Validator {
     which: Validate,
+    /// For its devices.
+    registry: Registry,
     /// None while the whole module is stale.
     program: Option<Program>,
     stale: BTreeSet<Name>,
@@ -53,8 +55,14 @@ pub(crate) struct Validator {
 }
 
 impl Validator {
-    pub(crate) fn new(which: Validate) -> Option<Self> {
-        (which != Validate::Off).then(|| Self { which, program: None, stale: BTreeSet::new(), running: Vec::new() })
+    pub(crate) fn new(which: Validate, registry: &Registry) -> Option<Self> {
+        (which != Validate::Off).then(|| Self {
+            which,
+            registry: registry.clone(),
+            program: None,
+            stale: BTreeSet::new(),
+            running: Vec::new(),
+        })
     }
 
     /// `rust_changes_behaviour` is what the pass says, if it is written in Rust.
@@ -118,7 +126,7 @@ impl Validator {
     fn catch_up<'ir>(&mut self, module: Module<'ir>, next: &[Function<'ir>]) {
         let stale = std::mem::take(&mut self.stale);
         match &mut self.program {
-            None => self.program = Some(Program::of(module)),
+            None => self.program = Some(Program::on(module, self.registry.device_for(module))),
             Some(_) if stale.is_empty() => {}
             // A function with no name cannot be looked up, so those of the next pass are decoded in any case.
             Some(program) => drop(program.advance(module, Change::Functions(&with_named(module, next, &stale)), None)),
