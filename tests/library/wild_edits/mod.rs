@@ -183,7 +183,7 @@ fn no_sequence_of_edits_crashes() {
     };
     let wanted = std::env::var("INKPASS_WILD_PIPELINES").unwrap_or_default();
     let pipelines = Vec::from_iter(PIPELINES.into_iter().filter(|pipeline| pipeline.contains(&wanted)));
-    seeded(cases).run(&(0..modules.len(), select(pipelines), edits), &property).unwrap();
+    seeded(cases).run(&(0..modules.len(), select(pipelines), edits), property).unwrap();
     assert!(optimized.get() > cases / 5, "LLVM's passes ran after only {optimized:?} cases");
     // An edit that seldom fits is tried by itself, until LLVM's passes have seen what it makes.
     for (index, &(name, _)) in EDITS.iter().enumerate().filter(|_| cases >= DEFAULT_CASES) {

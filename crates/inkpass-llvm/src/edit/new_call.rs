@@ -217,9 +217,8 @@ impl<'ir> Module<'ir> {
     ) -> Result<Value<'ir>> {
         signature.require_signature()?;
         // SAFETY: the type is a function's.
-        if let Err(cause) =
-            ffi::checked(|cause| unsafe { ink_assembly_is_valid(signature, Str::new(constraints), cause) })
-        {
+        let verdict = ffi::checked(|cause| unsafe { ink_assembly_is_valid(signature, Str::new(constraints), cause) });
+        if let Err(cause) = verdict {
             return refuse(format!("make assembly of type `{signature}` with the constraints {constraints:?}"), cause);
         }
         let (text, has) = (text.as_ref(), |option| options.contains(option).into());

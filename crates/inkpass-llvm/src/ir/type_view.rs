@@ -91,12 +91,11 @@ pub enum TypeView<'ir> {
 /// # Safety
 /// `text` is null or a C string.
 unsafe fn copied(text: *const std::ffi::c_char) -> String {
-    // SAFETY: the caller's promise.
     if text.is_null() {
-        String::new()
-    } else {
-        unsafe { std::ffi::CStr::from_ptr(text) }.to_string_lossy().into_owned()
+        return String::new();
     }
+    // SAFETY: the caller's promise.
+    unsafe { std::ffi::CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }
 
 impl<'ir> Type<'ir> {
