@@ -122,6 +122,7 @@ fn what_does_not_fit_is_refused() {
             b.call_with(&bundled),
             b.shuffle(v, v, &[Some(4)]),
             b.shuffle(v, v, &[]),
+            b.atomic_load(v.ty(), p, AtomicOrdering::Monotonic, ""),
             b.select(module.int_type(1).vector(3)?.zero()?, v, v),
             b.gep(x.ty().array(2)?, p, &[v, longer]),
             b.extract_path(module.struct_type(&[x.ty()])?.zero()?, &[0, 0]),

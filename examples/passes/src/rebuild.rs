@@ -3,7 +3,7 @@
 //! The module prints as it did before, so the pass is of no use but to show how to read and build every instruction.
 
 use inkpass::edit::{Builder, Editor, NewCall, Pad, Terminator};
-use inkpass::ir::{Attributed, Call, CallBr, Instruction, Kind, Value};
+use inkpass::ir::{Attributed, Call, CallBr, Instruction, Kind, Opcode, Value};
 use inkpass::{Error, FunctionCx, Registry, Required, Result};
 
 pub fn register(registry: &mut Registry) -> Result<()> {
@@ -11,7 +11,10 @@ pub fn register(registry: &mut Registry) -> Result<()> {
 }
 
 fn rebuild(f: &mut FunctionCx) -> Result<()> {
-    let instructions = f.function().instructions();
+    // The builder makes no atomic load of a vector.
+    let is_refused =
+        |it: &Instruction| it.opcode() == Opcode::Load && it.atomic().is_some() && it.ty().scalar() != it.ty();
+    let instructions: Vec<_> = f.function().instructions().filter(|it| !is_refused(it)).collect();
     f.count("instructions rebuilt", instructions.len());
     let editor = f.edit();
     for old in instructions {

@@ -90,9 +90,13 @@ impl<'ir> Builder<'_, 'ir> {
         unsafe { self.build(&[], |b| LLVMBuildFenceSyncScope(b, ordering.into(), scope, UNNAMED)).map(Instruction) }
     }
 
-    /// Any `load`.
+    /// Any `load`, but an atomic one of a vector: load an integer of its size, and cast that.
     pub fn load_with(&mut self, ty: Type<'ir>, pointer: Value<'ir>, mode: &AccessMode) -> Result<Value<'ir>> {
         self.require_mode("an atomic load", ty, mode, &[Release, AcquireRelease])?;
+        // LLVM's `vector-combine` never ends on one whose result is, or becomes, unused.
+        if mode.ordering != NotAtomic && ty.scalar() != ty {
+            return refuse(format!("load `{ty}` atomically"), "LLVM can hang on that; load an integer and cast it");
+        }
         let load = self.load(ty, pointer)?;
         // SAFETY: the value is a new load.
         unsafe { self.apply(mode, Instruction(load)) };
