@@ -117,8 +117,13 @@ impl Steering {
 fn change_one(cells: &mut Vec<Cell>, probe: Option<&Probe>, input: &Input, dice: &mut Dice) {
     let read = probe.map_or(cells.len(), |it| it.cells.min(cells.len()));
     let [mut seen, mut other] = probe.map(|it| it.operands).unwrap_or_default();
-    if dice.percent(30) {
+    if dice.percent(40) {
         std::mem::swap(&mut seen, &mut other);
+    }
+    // Where nothing is compared, what is worth reaching is an overflow.
+    if let Some(bits) = probe.and_then(|it| it.arithmetic_bits).filter(|_| dice.percent(70)) {
+        let top = 1_u128 << (bits - 1);
+        other = Scalar::of(dice.pick(&[top, top - 1, top - 1, top >> 1, 0]).unwrap_or(0));
     }
     let is_alike = |cell: &Cell| cell.value.bits == seen.bits & cell.lane.mask();
     let alike: Vec<_> = (0..read).rev().filter(|&index| is_alike(&cells[index])).take(4).collect();
@@ -134,7 +139,10 @@ fn change_one(cells: &mut Vec<Cell>, probe: Option<&Probe>, input: &Input, dice:
         {
             other
         }
-        (Lane::Pointer(_), _) | (_, 0) => return drop(cells.remove(index)),
+        (Lane::Pointer(_), _) | (_, 0) => {
+            cells.remove(index);
+            return;
+        }
         (_, 1..4) => Scalar::of(value.bits.wrapping_add(moved) & lane.mask()),
         (_, 4) => Scalar::of(value.bits.wrapping_sub(moved) & lane.mask()),
         (_, 5) => Scalar::of(value.bits ^ 1 << dice.below(lane.bits() as usize)),

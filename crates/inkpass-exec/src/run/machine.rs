@@ -103,7 +103,7 @@ impl<'p> Machine<'p, '_> {
     }
 
     pub(super) fn probe(&self, first: Scalar, second: Scalar) -> Probe {
-        Probe { operands: [first, second], cells: self.input.cells.len() }
+        Probe { operands: [first, second], cells: self.input.cells.len(), arithmetic_bits: None }
     }
 
     pub(super) fn spend(&mut self, steps: u64) -> Result<()> {

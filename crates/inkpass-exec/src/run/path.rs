@@ -11,6 +11,8 @@ const MOST_NOTES: usize = 1024;
 pub(crate) struct Probe {
     pub(crate) operands: [Scalar; 2],
     pub(crate) cells: usize,
+    /// The width of the operands, if the step is arithmetic on integers.
+    pub(crate) arithmetic_bits: Option<u32>,
 }
 
 /// A branch that could have gone another way.

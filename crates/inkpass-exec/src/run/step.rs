@@ -42,13 +42,15 @@ impl<'p> Machine<'p, '_> {
 
     /// Notes the operands of the step at which the two versions first differ.
     pub(super) fn meet_suspect(&mut self, action: &Action) -> Result<()> {
-        let mut operands = [Scalar::default(); 2];
-        if let Action::Lanes(_, inputs) = action {
-            for (operand, input) in operands.iter_mut().zip(inputs) {
+        let mut probe = self.probe(Scalar::default(), Scalar::default());
+        if let Action::Lanes(operation, inputs) = action {
+            for (operand, input) in probe.operands.iter_mut().zip(inputs) {
                 *operand = self.get(input.first)?;
             }
+            probe.arithmetic_bits =
+                inputs.first().filter(|_| matches!(operation, Operation::Integer(..))).map(|it| it.lane.bits());
         }
-        (self.trace.path.suspect, self.trace.path.at_suspect) = (None, Some(self.probe(operands[0], operands[1])));
+        (self.trace.path.suspect, self.trace.path.at_suspect) = (None, Some(probe));
         Ok(())
     }
 
