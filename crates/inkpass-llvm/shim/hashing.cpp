@@ -9,7 +9,7 @@
 namespace {
 class Details {
   SmallVector<stable_hash, 256> Words;
-  // Types and blocks are numbered as they come up, which is the same in any context.
+  // Types, blocks and instructions are numbered as they come up, which is the same in any context.
   DenseMap<const void *, unsigned> Numbers;
 
   template <class... Parts> void add(Parts... Each) { (Words.push_back(stable_hash(Each)), ...); }
@@ -38,6 +38,15 @@ class Details {
   void addInstruction(const Instruction &I) {
     add(I.getRawSubclassOptionalData());
     addType(I.getType());
+    // LLVM's hash does not always tell which value is which operand.
+    addNumber(&I);
+    for (const Value *Operand : I.operands())
+      if (auto *Parameter = dyn_cast<Argument>(Operand))
+        add(~uint64_t(Parameter->getArgNo()));
+      else if (isa<Instruction, BasicBlock>(Operand))
+        addNumber(Operand);
+      else
+        add(Operand->getValueID());
     if (auto *Load = dyn_cast<LoadInst>(&I)) {
       addAccess(*Load);
       add(Load->getOrdering());

@@ -91,6 +91,14 @@ impl Program {
         let mut is_blamed = FxHashSet::default();
         for id in changed {
             let entries = entries_for(pair, &users, id);
+            // What holds for any arguments holds for those that it is called with. A difference would prove nothing.
+            if entries != [id] {
+                let alone = search(pair, id, rewrites_library_calls, options);
+                if alone.difference.is_none() && alone.entered.contains(&id) {
+                    verdicts.push((id, Verdict::Same));
+                    continue;
+                }
+            }
             for &entry in &entries {
                 searched.entry(entry).or_insert_with(|| search(pair, entry, rewrites_library_calls, options));
             }
@@ -166,10 +174,12 @@ fn has_other_library_calls(pair: Pair<'_>, id: SymbolId) -> bool {
 
 /// The nearest functions that lead to `id` and that may be called with any arguments.
 fn entries_for(pair: Pair<'_>, users: &FxHashMap<SymbolId, Vec<SymbolId>>, id: SymbolId) -> Vec<SymbolId> {
-    // A function that nothing calls gives a pass nothing to go by. Nor does one whose address a variable holds.
+    // A function whose address a variable holds gives a pass nothing to go by. Nor does one that nothing calls, unless
+    // the pass has emptied it for that.
+    let is_emptied = |id| matches!(pair.after.get(id).and_then(Symbol::code).map(|it| &it.steps[..]), Some([only]) if matches!(only.action, Action::Unreachable));
     let is_open = |id: SymbolId| {
         let is_data = |user: &SymbolId| pair.before.get(*user).is_some_and(|it| it.variable().is_some());
-        let is_exposed = users.get(&id).is_none_or(|users| users.iter().any(is_data))
+        let is_exposed = users.get(&id).map_or_else(|| !is_emptied(id), |users| users.iter().any(is_data))
             && !pair.before.get(id).is_some_and(uses_own_state(pair));
         has_body(pair, id) && (is_exposed || pair.both(id).all(|it| !it.is_local))
     };

@@ -43,7 +43,7 @@ impl Budget {
                 steps_in_a_run: 30_000 + 10 * size,
                 steps: 800_000 + 2_000 * size,
             },
-            false => Self { inputs: 64, answers: 6, steps_in_a_run: 3_000 + 4 * size, steps: 20_000 + 40 * size },
+            false => Self { inputs: 128, answers: 6, steps_in_a_run: 3_000 + 4 * size, steps: 30_000 + 40 * size },
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use inkpass_llvm::ir::{Flags, IntPredicate};
 
-use super::input::Wish;
+use super::input::{ARENA, Wish};
 use super::machine::Machine;
 use super::memory::{Home, Object};
 use super::page::{self, Byte};
@@ -43,7 +43,12 @@ impl<'p> Machine<'p, '_> {
         let (is_bounded, is_unsigned) = (flags.contains(Flags::IN_BOUNDS), flags.contains(Flags::NUW));
         let is_signed = is_bounded || flags.contains(Flags::NUSW);
         let object = (at.object != 0).then(|| self.trace.memory.object(at.object));
-        let is_inside = |address: u128| object.map_or(address >= NEAR_NULL, |it| it.reaches(address));
+        let is_in_arena = self.input.is_in_arena(at.object);
+        let is_inside = |address: u128| match object {
+            Some(_) if is_in_arena => ARENA.contains(&address),
+            Some(object) => object.reaches(address),
+            None => address >= NEAR_NULL,
+        };
         for &(index, stride) in indices {
             let value = self.chosen(index.first + lane * index.stride)?;
             let value = self.number(index.lane, value);
@@ -108,7 +113,17 @@ impl<'p> Machine<'p, '_> {
         if !pointer.is_known() {
             return Err(Stop::Undefined("an access through a pointer that is poison or `undef`"));
         }
-        let pointer = if pointer.object == 0 { self.pointer_to(pointer) } else { pointer };
+        let pointer = match pointer.object {
+            0 => self.pointer_to(pointer),
+            object if self.input.is_in_arena(object) && ARENA.contains(&pointer.bits) => {
+                let part = self.input.object_at(pointer.bits).filter(|&it| self.input.is_in_arena(it));
+                Scalar {
+                    object: part.ok_or_else(|| not_modelled("memory far from where the input's pointers lead"))?,
+                    ..pointer
+                }
+            }
+            _ => pointer,
+        };
         if pointer.object == 0 {
             let is_null = pointer.bits < NEAR_NULL && !self.frame.code.allows_null;
             return Err(if is_null {

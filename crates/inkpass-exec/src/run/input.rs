@@ -13,10 +13,14 @@ use crate::program::header::Promise;
 use crate::value::{Lane, ObjectId, Result, Scalar, Stop, digest};
 
 /// The size of an object that an input's pointer leads to, and how far into it the pointer is.
-pub(crate) const OBJECT_SIZE: u64 = 1 << 14;
-pub(crate) const OBJECT_MIDDLE: u64 = 1 << 12;
+pub(crate) const OBJECT_SIZE: u64 = 1 << 17;
+pub(crate) const OBJECT_MIDDLE: u64 = 1 << 14;
 const FIRST_ADDRESS: u64 = 1 << 20;
-const MOST_SOURCES: usize = 1 << 12;
+const MOST_SOURCES: usize = 4000;
+
+/// The objects of the input that several pointers may lead to are all parts of one allocation, which has these
+/// addresses. So the distance between two of them is an offset that is in bounds, as it is in a real program.
+pub(crate) const ARENA: std::ops::Range<u128> = FIRST_ADDRESS as u128..1 << 30;
 
 /// What a [`Source`] stands for.
 #[derive(Clone, Debug)]
@@ -150,6 +154,10 @@ impl Input {
         }
         self.sources.push(Source { key, origin, is_exclusive });
         Ok(*self.by_key.entry(key).or_insert(self.sources.len() as u16 - 1))
+    }
+
+    pub(crate) fn is_in_arena(&self, object: ObjectId) -> bool {
+        object != 0 && self.sources.get(object as usize).is_some_and(|it| !it.is_exclusive)
     }
 
     /// The object of the input that `address` lies in, or just after.

@@ -13,7 +13,7 @@ use crate::program::variable::Contents;
 use crate::value::{FIRST_LOCAL, ObjectId, Result, Stop, digest, not_modelled};
 
 /// Addresses stay below 2³¹, for the narrowest pointers. Those of the input lie below these.
-const LOCAL_ADDRESSES: std::ops::Range<u64> = 1 << 28..1 << 31;
+const LOCAL_ADDRESSES: std::ops::Range<u64> = 1 << 30..1 << 31;
 const MOST_PAGES: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug)]
