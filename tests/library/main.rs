@@ -25,6 +25,7 @@ mod patterns;
 mod pipeline_text;
 mod pipelines;
 mod random_edits;
+mod semantics;
 mod sources;
 mod special_rules;
 mod staleness;

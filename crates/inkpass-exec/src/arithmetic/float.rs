@@ -86,8 +86,8 @@ pub(crate) fn classes(format: FloatFormat, x: Scalar) -> u32 {
 
 /// Whether `x` is poison, or `nnan` or `ninf` may make it so.
 pub(crate) fn is_spoilt(format: FloatFormat, flags: Flags, x: Scalar) -> bool {
-    let forbidden =
-        NAN * u32::from(flags.contains(Flags::NO_NANS)) | INFINITE * u32::from(flags.contains(Flags::NO_INFINITIES));
+    let forbidden = if flags.contains(Flags::NO_NANS) { NAN } else { 0 }
+        | if flags.contains(Flags::NO_INFINITIES) { INFINITE } else { 0 };
     x.is_poison || (forbidden != 0 && classes(format, x) & forbidden != 0)
 }
 

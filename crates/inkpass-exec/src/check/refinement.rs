@@ -136,7 +136,8 @@ impl<'a, 'p> Runs<'a, 'p> {
         for is_old in [true, false] {
             let written = match shown {
                 Some((old, new)) => if is_old { old } else { new }.iter().map(|it| (it.0, it.1)).collect(),
-                None => if is_old { &self.before } else { &self.after }.memory.written.clone(),
+                None if is_old => self.before.memory.written.clone(),
+                None => self.after.memory.written.clone(),
             };
             for (id, page) in written {
                 if let Some(other) = self.counterpart(id, is_old, shown.is_some())? {

@@ -37,7 +37,7 @@ pub(crate) struct Symbol {
 
 #[derive(Debug)]
 pub(crate) enum Content {
-    Routine(Routine),
+    Routine(Box<Routine>),
     Variable(Variable),
 }
 
@@ -145,7 +145,7 @@ impl<'ir> Decoder<'ir> {
         let name = global.name();
         let on_device = self.device.as_deref().and_then(|device| OnDevice::of(device, self.shapes.module, global));
         let mut content = match global.as_function() {
-            Some(function) => Content::Routine(Routine {
+            Some(function) => Content::Routine(Box::new(Routine {
                 header: self.header(function),
                 code: (!function.is_declaration()).then(|| self.function(function)),
                 is_variadic: function.signature().is_variadic(),
@@ -154,7 +154,7 @@ impl<'ir> Decoder<'ir> {
                     || name.starts_with("__nvvm_reflect"),
                 intrinsic: function.intrinsic().and_then(|it| it.strip_prefix("llvm.")),
                 location: function.location(),
-            }),
+            })),
             None => Content::Variable(self.variable(global, earlier)),
         };
         if let (Content::Variable(variable), Some(OnDevice::SharedVariable)) = (&mut content, &on_device)

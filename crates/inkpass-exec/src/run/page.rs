@@ -61,7 +61,9 @@ pub(crate) fn join(bytes: &[Byte], hides: impl Fn(ObjectId) -> bool) -> Scalar {
                 is_whole &= (usize::from(index), usize::from(length)) == (place, bytes.len())
                     && (place == 0 || object == value.object);
                 value.object = object;
-                hidden |= u128::from(hides(object)) * 0xff << (8 * place);
+                if hides(object) {
+                    hidden |= 0xff << (8 * place);
+                }
                 (bits, 0)
             }
             Byte::Poison | Byte::Lazy { .. } => return Scalar::POISON,

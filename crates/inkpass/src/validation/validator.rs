@@ -4,7 +4,6 @@
 //! that nobody asked about costs one decoding, and only of the functions that they changed.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use inkpass_exec::{Change, Options, Program};
 use inkpass_llvm::bridge::{self, Changes, Frame, Stack};
@@ -105,7 +104,7 @@ impl Validator {
             }
             (Plan::Exempt(before), _) => {
                 for function in subjects(frame, module, &functions) {
-                    if before.get(&function.name_bytes()).is_some_and(|&old| old != hash(function)) {
+                    if before.get(&function.name_bytes()).is_some_and(|&old| old != function.structural_hash()) {
                         findings.skip(Some(frame.name), function.name(), "the pass means to change behaviour");
                     }
                 }
@@ -154,17 +153,7 @@ fn subjects<'ir>(frame: &Frame<'_>, module: Module<'ir>, functions: &[Function<'
 }
 
 fn hashes<'ir>(frame: &Frame<'_>, module: Module<'ir>, functions: &[Function<'ir>]) -> HashMap<Name, u64> {
-    subjects(frame, module, functions).iter().map(|it| (it.name_bytes(), hash(*it))).collect()
-}
-
-/// LLVM's hash does not tell which value is used where, so the operands' own identities are added.
-fn hash(function: Function<'_>) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    function.structural_hash().hash(&mut hasher);
-    for operand in function.instructions().flat_map(|instruction| instruction.operands()) {
-        operand.hash(&mut hasher);
-    }
-    hasher.finish()
+    subjects(frame, module, functions).iter().map(|it| (it.name_bytes(), it.structural_hash())).collect()
 }
 
 fn verify<'ir>(frame: &Frame<'_>, module: Module<'ir>, functions: &[Function<'ir>], changes: Changes) -> Result<()> {
