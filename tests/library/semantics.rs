@@ -114,8 +114,8 @@ const REWRITES: &[[&str; 4]] = &[
     ],
     [
         "i64 @f()",
-        "%s = alloca [9 x i8], align 8; %n = ptrtoint ptr %s to i64; ret i64 %n",
-        "%t = alloca i128, align 64; %n = ptrtoint ptr %t to i64; ret i64 %n",
+        "%s = alloca [9 x i8], align 8; %n = ptrtoint ptr %s to i64; %y = and i64 %n, 15; ret i64 %y",
+        "ret i64 8",
         "ret i64 4",
     ],
     [
@@ -174,7 +174,7 @@ fn right_rewrites_pass_and_wrong_ones_do_not() {
     for [signature, before, right, wrong] in REWRITES {
         let [before, right, wrong] = [before, right, wrong].map(|body| function(signature, body));
         assert_eq!(compare(&before, &right), "same", "{right}");
-        assert!(compare(&before, &wrong).starts_with("error"), "not caught: {wrong}");
+        assert!(compare(&before, &wrong).starts_with("error"), "not caught: {}", &wrong[PRELUDE.len()..]);
     }
 }
 
