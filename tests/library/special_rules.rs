@@ -172,6 +172,7 @@ fn metadata_that_llvm_would_read_unchecked_is_refused() {
         Ok(refused![
             editor.set_metadata(call, "range", Some(nulls)),
             editor.set_metadata(call, "alias.scope", Some(module.node([Metadata::Node(nulls)])?)),
+            editor.set_metadata(call, "noalias", Some(module.node([Metadata::Value(f.into())])?)),
             editor.set_metadata(call, "callees", Some(one_number)),
             editor.set_metadata(call, "tbaa.struct", Some(one_number)),
             editor.set_metadata(f, "type", Some(one_number)),

@@ -42,6 +42,15 @@ fn is_allocation(operand: &Metadata<'_, '_>) -> bool {
     matches!(operand, Node(node) if matches!(node.operands().as_slice(), [Node(_), String(_), ..]))
 }
 
+/// Whether `operand` could be an alias scope or its domain. A global there would become `null` when it is erased.
+fn is_scope(operand: &Metadata<'_, '_>) -> bool {
+    let is_plain = |node: Node<'_>| {
+        node.class() == MetadataClass::Tuple && !node.operands().any(|it| matches!(it, Metadata::Value(_)))
+    };
+    let Metadata::Node(scope) = *operand else { return false };
+    is_plain(scope) && scope.operands().all(|it| !matches!(it, Metadata::Node(domain) if !is_plain(domain)))
+}
+
 /// Whether `node` can tie `holder` to a `#dbg_assign` record.
 fn is_assignment<'ir>(holder: Value<'ir>, node: Node<'ir>) -> bool {
     holder.as_instruction().is_some() && node.class() == MetadataClass::Assignment
@@ -55,6 +64,7 @@ fn missed_shape(kind: &str, operands: &[Metadata<'_, '_>]) -> Option<&'static st
         |pair: &[_]| matches!(pair, [Value(low), Value(high)] if low.ty() == high.ty() && pair.iter().all(is_number));
     let (holds, shape) = match kind {
         "absolute_symbol" => (!operands.is_empty() && operands.chunks(2).all(is_range), "pairs of integers"),
+        "alias.scope" | "noalias" => (operands.iter().all(is_scope), "scopes, made of strings and nodes"),
         "callback" => (operands.iter().all(is_callback), "nodes of two or more integers"),
         "callees" => (operands.iter().all(is_function), "functions"),
         "irr_loop" => (matches!(operands, [String(_), weight] if is_number(weight)), "a string and an integer"),
