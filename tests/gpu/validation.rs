@@ -217,3 +217,19 @@ fn a_launch_keeps_to_the_bounds_of_its_kernel() {
     assert_eq!(compare(&bounded(asked), &bounded(folded)).unwrap().checked, 1);
     assert_differs(NVPTX, asked, folded);
 }
+
+#[test]
+fn a_pointer_in_a_structure_may_be_read_as_an_integer() {
+    let storing = |value: u32| {
+        format!(
+            "target triple = \"{NVPTX}\"
+            define ptx_kernel void @k(ptr byval({{ i64 }}) align 8 %image) {{
+                %address = load i64, ptr %image
+                %pixels = inttoptr i64 %address to ptr
+                store i32 {value}, ptr %pixels
+                ret void
+            }}"
+        )
+    };
+    assert_eq!(compare(&storing(1), &storing(2)).unwrap_err().kind(), ErrorKind::Miscompile);
+}

@@ -96,6 +96,8 @@ pub(crate) struct Input {
     pub(crate) effects: FxHashMap<u64, Effect>,
     /// For each group of a launch, how many work-items the first version ran.
     pub(crate) items_run: Vec<usize>,
+    /// The structures that a kernel is passed, in which an `i64` may be an address.
+    pub(crate) with_addresses: Vec<ObjectId>,
 }
 
 pub(crate) fn address_of(object: ObjectId) -> u64 {
@@ -121,6 +123,7 @@ impl Input {
             bytes,
             effects,
             items_run: Vec::new(),
+            with_addresses: Vec::new(),
         }
     }
 
@@ -214,6 +217,9 @@ impl Input {
         let value = match (preset, lane) {
             (Some(value), _) => value,
             (_, Lane::Pointer(_)) => self.pointer(&mut dice, key, source, wish)?,
+            (_, Lane::Int(64)) if self.with_addresses.contains(&source.into()) && dice.percent(75) => {
+                self.pointer(&mut dice, key, source, wish)?
+            }
             _ => {
                 let numbers =
                     Numbers { hints: wish.hints, constants: &self.constants, earlier: earlier.map(|it| it.value.bits) };

@@ -140,7 +140,14 @@ impl<'p> Machine<'p, '_> {
                         let is_exclusive = passed == Passed::Apart || port.is_exclusive || port.copied.is_some();
                         let wish =
                             Wish { hints: entry.code.hints_for(place), promise: Some(&port.promise), is_exclusive };
-                        self.input.value(Input::ARGUMENTS, 16 * place, lane, wish)?
+                        let value = self.input.value(Input::ARGUMENTS, 16 * place, lane, wish)?;
+                        // Optimized code copies the pointers in a structure as integers.
+                        if (passed == Passed::Apart || port.copied.is_some())
+                            && self.input.dice("addresses").percent(25)
+                        {
+                            self.input.with_addresses.extend(Some(value.object).filter(|&it| it != 0));
+                        }
+                        value
                     }
                 });
             }
