@@ -16,6 +16,12 @@ pub trait Device {
 
     /// What a function or variable does that the module only declares, if the device provides it.
     fn builtin(&self, declaration: Global<'_>) -> Option<Builtin>;
+
+    /// Whether LLVM's passes for this device know what the library function `name` computes. A change to its calls is
+    /// then not checked.
+    fn is_library_name(&self, _name: &str) -> bool {
+        false
+    }
 }
 
 impl fmt::Debug for dyn Device {

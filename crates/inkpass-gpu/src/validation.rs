@@ -53,6 +53,10 @@ impl Device for Gpu {
         launches
     }
 
+    fn is_library_name(&self, name: &str) -> bool {
+        self.hardware.as_ref().is_some_and(|it| it.is_library_name(name))
+    }
+
     fn builtin(&self, declaration: Global<'_>) -> Option<device::Builtin> {
         match (&self.hardware, self.of_front_end(declaration)) {
             (None, Some(_)) => Some(device::Builtin::new(|_, _| None)),

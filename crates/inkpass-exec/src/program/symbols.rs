@@ -151,6 +151,7 @@ impl<'ir> Decoder<'ir> {
                 is_variadic: function.signature().is_variadic(),
                 is_known_to_llvm: function.is_intrinsic()
                     || ir::is_library_name(&name)
+                    || (on_device.is_none() && self.device.as_ref().is_some_and(|it| it.is_library_name(&name)))
                     || name.starts_with("__nvvm_reflect"),
                 intrinsic: function.intrinsic().and_then(|it| it.strip_prefix("llvm.")),
                 location: function.location(),

@@ -45,6 +45,12 @@ impl Device for AmdgpuDevice {
         launches
     }
 
+    /// `amdgpu-simplifylib` rewrites OpenCL's mathematics and pipes. The first are free functions on numbers.
+    fn is_library_name(&self, name: &str) -> bool {
+        let is_free = name.strip_prefix("_Z").is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
+        (is_free && !name.contains("ocl_")) || name.starts_with("__read_pipe_") || name.starts_with("__write_pipe_")
+    }
+
     fn builtin(&self, declaration: Global<'_>) -> Option<Builtin> {
         let function = declaration.as_function()?;
         let name = function.intrinsic()?.strip_prefix("llvm.amdgcn.")?;
