@@ -31,7 +31,11 @@ struct Budget {
     /// It ends once this many inputs have given an answer.
     answers: u64,
     steps_in_a_run: u64,
+    /// What most runs get, so that a few endless ones do not use it all up.
+    steps_in_a_short_run: u64,
     steps: u64,
+    /// What is added to that for each step of a callee that the runs have entered.
+    steps_for_callees: u64,
 }
 
 impl Budget {
@@ -41,9 +45,18 @@ impl Budget {
                 inputs: 20_000,
                 answers: 20_000,
                 steps_in_a_run: 30_000 + 10 * size,
+                steps_in_a_short_run: 1_500 + 2 * size,
                 steps: 800_000 + 2_000 * size,
+                steps_for_callees: 500,
             },
-            false => Self { inputs: 128, answers: 6, steps_in_a_run: 3_000 + 4 * size, steps: 30_000 + 40 * size },
+            false => Self {
+                inputs: 128,
+                answers: 6,
+                steps_in_a_run: 6_000 + 4 * size,
+                steps_in_a_short_run: 1_500 + 2 * size,
+                steps: 30_000 + 40 * size,
+                steps_for_callees: 0,
+            },
         }
     }
 }
@@ -120,7 +133,7 @@ impl Search<'_> {
         constants.sort_unstable();
         constants.dedup();
         let (constants, mut findings) = (Rc::<[u128]>::from(constants), Findings::default());
-        let bits = self.argument_bits();
+        let (bits, most_steps) = (self.argument_bits(), 3 * self.budget.steps);
         let (mut fresh, mut answers, mut reasons) = (0, 0, Vec::<(String, u32)>::new());
         for attempt in 0..self.budget.inputs {
             // Fresh inputs come first, and then take turns with variations.
@@ -132,12 +145,20 @@ impl Search<'_> {
                 fresh += 1;
                 input
             });
-            let answer = self.attempt(&mut input);
+            let is_long = is_counting || attempt % 64 == 0 || (answers == 0 && attempt % 8 == 0);
+            let answer = self.attempt(
+                &mut input,
+                if is_long { self.budget.steps_in_a_run } else { self.budget.steps_in_a_short_run },
+            );
             let has_answer = matches!(answer, Answer::Same);
             match answer {
                 Answer::Same => {
                     answers += 1;
-                    findings.entered.extend(&self.entered);
+                    for &id in self.entered.iter().filter(|&&id| findings.entered.insert(id) && id != self.before.id) {
+                        let size =
+                            self.pair.before.get(id).and_then(Symbol::code).map_or(0, |it| it.steps.len() as u64);
+                        self.budget.steps = most_steps.min(self.budget.steps + self.budget.steps_for_callees * size);
+                    }
                 }
                 Answer::Differs(mismatch) => {
                     findings.difference = Some(self.shrink(name, input, mismatch));
@@ -190,17 +211,15 @@ impl Search<'_> {
         }
     }
 
-    fn attempt(&mut self, input: &mut Input) -> Answer {
-        let (old, mut before) =
-            run(self.pair, Role::Before, self.before, input, self.budget.steps_in_a_run, self.steering.suspect);
+    fn attempt(&mut self, input: &mut Input, most_steps: u64) -> Answer {
+        let (old, mut before) = run(self.pair, Role::Before, self.before, input, most_steps, self.steering.suspect);
         self.path = std::mem::take(&mut before.path);
-        self.steps += STEPS_TO_START + before.steps;
+        self.steps += STEPS_TO_START + before.steps.min(most_steps);
         let old = match old {
             Ok(ending) => ending,
             Err(stop) => return Answer::None(reason(Role::Before, stop)),
         };
-        let (new, mut after) =
-            run(self.pair, Role::After, self.after, input, self.budget.steps_in_a_run.max(4 * before.steps), None);
+        let (new, mut after) = run(self.pair, Role::After, self.after, input, most_steps.max(4 * before.steps), None);
         self.steps += after.steps;
         self.entered = before.entered.union(&after.entered).copied().collect();
         let is_in_other_order = before.order.may_explain(after.order, !before.events.is_empty());
@@ -238,7 +257,11 @@ impl Search<'_> {
             let found = simpler(lane, value).into_iter().find_map(|candidate| {
                 let mut trial = input.with(index, Scalar::of(candidate));
                 runs += 1;
-                if let Answer::Differs(mismatch) = self.attempt(&mut trial) { Some((trial, mismatch)) } else { None }
+                if let Answer::Differs(mismatch) = self.attempt(&mut trial, self.budget.steps_in_a_run) {
+                    Some((trial, mismatch))
+                } else {
+                    None
+                }
             });
             match found {
                 Some(smaller) => ((input, mismatch), entered) = (smaller, self.entered.clone()),
@@ -266,7 +289,10 @@ fn simpler(lane: Lane, value: Scalar) -> Vec<u128> {
         Lane::Int(bits) => {
             let number = signed(value.bits, bits);
             let is_simpler = |it: &i128| (it.unsigned_abs(), *it < 0) < (number.unsigned_abs(), number < 0);
-            let candidates = [0, 1, -1, 2, number / 256, number / 2].into_iter().filter(is_simpler);
+            let candidates =
+                [0, 1, -1, 2, number / 256, number / 2, 1 << number.unsigned_abs().max(1).ilog2().min(126)]
+                    .into_iter()
+                    .filter(is_simpler);
             candidates.map(|it| it as u128 & lane.mask()).filter(|&it| it != value.bits).collect()
         }
     }

@@ -6,7 +6,7 @@ use crate::program::code::Code;
 use crate::run::choices::Dice;
 use crate::run::input::{Cell, Input};
 use crate::run::path::{Path, Probe};
-use crate::value::{Lane, Scalar};
+use crate::value::{Lane, Scalar, digest};
 
 /// The most inputs that are kept to make others from.
 const MOST_PARENTS: usize = 256;
@@ -75,6 +75,10 @@ impl Steering {
         };
         let state = u64::from(has_answer) << 1 | u64::from(nearest.0 == 0);
         let mut is_new = self.seen.insert(state);
+        // Larger operands at the suspect are a step towards an overflow.
+        if let Some(probe) = path.at_suspect.filter(|it| it.arithmetic_bits.is_some()) {
+            is_new |= self.seen.insert(digest((probe.operands.map(|it| it.bits.leading_zeros() / 8), state)));
+        }
         for turn in &path.turns {
             is_new |= self.seen.insert(turn.identity ^ state);
         }

@@ -112,7 +112,7 @@ impl<'p> Machine<'p, '_> {
     }
 
     /// An operand as it is, for what only moves it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&mut self, operand: Operand) -> Result<Scalar> {
         if operand & CONSTANT == 0 {
             return Ok(self.registers[self.frame.first_register + operand as usize]);
@@ -139,7 +139,7 @@ impl<'p> Machine<'p, '_> {
     }
 
     /// An operand for what computes with it. In the second version, each use of `undef` is a new choice.
-    #[inline]
+    #[inline(always)]
     pub(super) fn chosen(&mut self, operand: Operand) -> Result<Scalar> {
         let value = self.get(operand)?;
         Ok(if value.unknown != 0 && self.role == Role::After { self.choose(value) } else { value })

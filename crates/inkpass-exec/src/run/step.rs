@@ -81,6 +81,7 @@ impl<'p> Machine<'p, '_> {
         }))
     }
 
+    #[inline(always)]
     fn lane_of(&mut self, input: Input, lane: u32) -> Result<Scalar> {
         self.chosen(input.first + lane * input.stride)
     }
