@@ -79,6 +79,27 @@ fn a_loop_is_built_from_blocks_phis_and_terminators() {
 }
 
 #[test]
+fn a_phi_groups_the_edges_of_a_block_unless_it_is_given_one_entry_per_edge() {
+    edit(IR, |m| {
+        let f = function(m, "f");
+        let (entry, side, join, x) = (block(f, "entry"), block(f, "side"), block(f, "join"), value(f, "x"));
+        let apart = [(x, entry), (x, side), (x, entry)];
+        let grouped = m.edit().add_phi(join, x.ty(), &apart)?;
+        assert_eq!(Vec::from_iter(grouped.incoming()), [(x, entry), (x, entry), (x, side)]);
+        let exact = m.edit().add_phi_per_edge(join, x.ty(), &apart)?;
+        assert_eq!(Vec::from_iter(exact.incoming()), apart);
+
+        let too_few = [(x, entry), (x, side)];
+        let too_many = [(x, entry), (x, side), (x, side), (x, entry)];
+        let two_values = [(x, entry), (x, side), (x.ty().poison(), entry)];
+        for wrong in [&too_few[..], &too_many, &two_values] {
+            assert!(m.edit().add_phi_per_edge(join, x.ty(), wrong).is_err());
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn erasing_an_invoke_and_dead_blocks_keeps_phis_right() {
     let result = edit(IR, |m| {
         let (f, throws) = (function(m, "f"), function(m, "throws"));

@@ -43,7 +43,7 @@ fn replace<'ir>(editor: &mut Editor<'ir>, old: Instruction<'ir>) -> Result<Instr
             return Ok(editor.set_pad(block, Pad::Cleanup(pad.parent(), pad.arguments().as_slice()))?);
         }
         Kind::Phi(phi) => {
-            let new = editor.add_phi(block, phi.ty(), phi.incoming().as_slice())?;
+            let new = editor.add_phi_per_edge(block, phi.ty(), phi.incoming().as_slice())?;
             editor.move_before(new, old)?;
             new
         }

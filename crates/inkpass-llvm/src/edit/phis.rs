@@ -61,30 +61,53 @@ impl<'ir> Editor<'ir> {
         incoming: &[(Value<'ir>, Block<'ir>)],
     ) -> Result<Instruction<'ir>> {
         self.require_editable(block)?;
+        let mut edges: FxHashMap<_, _> = tally(block.predecessors()).into_iter().collect();
+        let mut entries = Vec::new();
+        for &(value, from) in incoming {
+            self.require_usable(value, block.function())?;
+            require_type(value, ty)?;
+            // A block that is no predecessor is passed on, to be refused.
+            let count = edges.get_mut(&from).map_or(1, std::mem::take);
+            entries.extend(std::iter::repeat_n((value, from), count));
+        }
+        self.add_phi_per_edge(block, ty, &entries)
+    }
+
+    /// Adds a phi to `block` whose operands are exactly `incoming`: one for each edge, in any order.
+    ///
+    /// This is the form in which a phi lists its own. Edges from one block must bring the same value.
+    pub fn add_phi_per_edge(
+        &mut self,
+        block: Block<'ir>,
+        ty: Type<'ir>,
+        incoming: &[(Value<'ir>, Block<'ir>)],
+    ) -> Result<Instruction<'ir>> {
+        self.require_editable(block)?;
         ty.require_sized()?;
         // The verifier lets this through, and the inliner crashes on it.
         if block.function().entry() == Some(block) {
             return refuse(format!("add a phi to `{block:?}`"), "nothing can jump to the entry block");
         }
         let mut edges: FxHashMap<_, _> = tally(block.predecessors()).into_iter().collect();
-        let mut mentions: FxHashMap<_, _> = tally(incoming.iter().map(|entry| entry.1)).into_iter().collect();
-        let (mut entries, mut firsts) = (Vec::new(), FxHashMap::default());
+        let mut values = FxHashMap::default();
         for &(value, from) in incoming {
             self.require_usable(value, block.function())?;
             require_type(value, ty)?;
-            let (Some(left), Some(to_come)) = (edges.get_mut(&from), mentions.get_mut(&from)) else {
-                return refuse(format!("add a phi to `{block:?}`"), format!("`{from:?}` does not jump to it"));
+            let problem = match edges.get_mut(&from) {
+                None => "does not jump to it",
+                Some(0) => "has more entries than edges",
+                Some(_) if *values.entry(from).or_insert(value) != value => "brings two different values",
+                Some(left) => {
+                    *left -= 1;
+                    continue;
+                }
             };
-            // Each mention of a block stands for one edge, and its last for all that are left.
-            *to_come -= 1;
-            let taken = if *to_come == 0 { *left } else { (*left).min(1) };
-            *left -= taken;
-            entries.extend(std::iter::repeat_n((*firsts.entry(from).or_insert(value), from), taken));
+            return refuse(format!("add a phi to `{block:?}`"), format!("`{from:?}` {problem}"));
         }
         if let Some(from) = block.predecessors().find(|from| edges[from] > 0) {
             return Err(EditError::MissingPhiValue { phi: format!("phi {ty}"), from: from.describe() });
         }
-        self.record_operands(entries.iter().map(|entry| entry.0));
+        self.record_operands(incoming.iter().map(|entry| entry.0));
         let builder = self.raw_builder();
         // SAFETY: a phi may stand first in any block, before the debug records there.
         let phi = unsafe {
@@ -94,7 +117,7 @@ impl<'ir> Editor<'ir> {
             LLVMInstructionSetDebugLoc(phi, std::ptr::null_mut());
             Instruction(Value::new(phi))
         };
-        for (value, from) in entries {
+        for &(value, from) in incoming {
             add_incoming(phi, value, from);
         }
         Ok(phi)
