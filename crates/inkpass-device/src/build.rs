@@ -7,25 +7,14 @@ use inkpass_gpu::{Manifest, Printf, SpecConstant, Targets};
 
 use crate::address_spaces::{CONSTANT, GLOBAL};
 use crate::gpu::Vendor;
-use crate::image;
+use crate::image::{self, Image};
 use crate::libraries::{self, Found};
 use crate::limits::{self, LARGEST_GROUP};
 use crate::machine::{FloatMode, Machine};
 use crate::options::Options;
-use crate::passes::{self, Answers, Check, Reflect, Retarget, SpecConstants};
+use crate::passes::{self, Answers, Check, PartNames, Reflect, Retarget, SpecConstants};
 use crate::supply::{self, Runner};
-
-/// What a GPU's driver loads.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Image {
-    /// The bytes for `cuModuleLoadData` or `hipModuleLoadData`. For the first, PTX needs a NUL after it.
-    pub bytes: Vec<u8>,
-    /// How to launch its kernels.
-    pub manifest: Manifest,
-    /// The warnings and notes that no observer has heard: from [`compile`], all.
-    pub diagnostics: Vec<Diagnostic>,
-}
+use crate::units::{self, Split, Unit};
 
 /// Lowers, links, optimizes and compiles a valid module of SYCL or OpenCL kernels. It is used up.
 ///
@@ -53,6 +42,9 @@ pub fn compile(module: &mut Module<'_>, options: &Options) -> Result<Image> {
 /// Call [`lower`](Self::lower); run your own pipeline, such as `default<O2>`, with [`run_options`](Self::run_options);
 /// call [`check`](Self::check); and then [`emit`](Self::emit) or, to stop at IR, [`manifest`](Self::manifest).
 /// The observers see each pass of these steps, and hear all that is said.
+///
+/// To spread the work, call [`divide`](Self::divide) after `lower`, take each unit through the other steps with a
+/// build from [`of_unit`](Self::of_unit), and [`join`](crate::join) what they emit.
 pub struct Build {
     options: Options,
     machine: Machine,
@@ -60,6 +52,8 @@ pub struct Build {
     found: Found,
     printf: Option<Printf>,
     spec_constants: Vec<SpecConstant>,
+    /// If it makes only a part of an image: what tells that from the others.
+    part: Option<String>,
 }
 
 /// Runs the pipelines of one step.
@@ -91,8 +85,29 @@ impl Build {
         let mut registry = Registry::new();
         inkpass_gpu::register_with(&mut registry, &Targets::built_in(), options.lowering)?;
         passes::register_plain(&mut registry)?;
-        let (found, printf, spec_constants) = Default::default();
-        Ok(Self { options: options.clone(), machine, registry, found, printf, spec_constants })
+        let (found, printf, spec_constants, part) = Default::default();
+        Ok(Self { options: options.clone(), machine, registry, found, printf, spec_constants, part })
+    }
+
+    /// The build of `module`, which was read from `unit` and is lowered already. `options` are the whole module's.
+    pub fn of_unit(module: &Module<'_>, options: &Options, unit: &Unit) -> Result<Self> {
+        let mut options = options.clone();
+        options.features.clone_from(&unit.features);
+        let mut build = Self::new(module, &options)?;
+        build.machine.features = unit.features.split(',').map(str::to_owned).collect();
+        build.found.lacking.clone_from(&unit.lacking);
+        let first_kernel = unit.kernels.first().map_or("", String::as_str);
+        build.part = unit.is_part.then(|| blake3::hash(first_kernel.as_bytes()).to_hex()[..12].to_owned());
+        Ok(build)
+    }
+
+    /// The units of a module that is [lowered](Self::lower) and valid. There is at least one.
+    ///
+    /// Read the module into a context that [`prepare_for_units`](crate::prepare_for_units) has seen.
+    pub fn divide(&self, module: &Module<'_>, split: Split) -> Result<Vec<Unit>> {
+        // Looked for first, so that its absence costs no wait.
+        image::finisher(&self.options)?;
+        units::divide(module, &self.options, &self.machine, &self.found.lacking, split)
     }
 
     /// `base`, with the processor and features that LLVM's passes must optimize this module for.
@@ -206,11 +221,20 @@ impl Build {
             inkpass::verify(module)?;
         }
         if self.machine.vendor() == Vendor::Nvidia {
-            self.steps(options, observers).run(module, &self.registry.pipeline("gpu-order-atomics")?)?;
+            let names = self.part.clone().map(|tag| Step::module_pass("gpu-part-names", PartNames { tag }));
+            let last = self.registry.build([Step::named("gpu-order-atomics")].into_iter().chain(names))?;
+            self.steps(options, observers).run(module, &last)?;
+        }
+        if self.part.is_none() {
+            // Looked for first, so that its absence costs no wait.
+            image::finisher(&self.options)?;
         }
         // Taken first, as the back end rewrites kernels.
-        let mut manifest = self.manifest(module)?;
-        let (bytes, diagnostics) = image::generate(module, &self.machine, &self.options, &mut manifest)?;
-        Ok(Image { bytes, manifest, diagnostics })
+        let manifest = self.manifest(module)?;
+        let mut image = image::generate(module, &self.machine, &self.options, manifest)?;
+        if self.part.is_some() {
+            return Ok(image);
+        }
+        image::finish(vec![std::mem::take(&mut image.bytes)], image, &self.options)
     }
 }

@@ -33,9 +33,12 @@ mod machine;
 mod options;
 mod passes;
 mod supply;
+mod units;
 
-pub use build::{Build, Image, compile};
+pub use build::{Build, compile};
 pub use gpu::{Gpu, Vendor};
+pub use image::{Image, finisher, join};
 pub use libraries::vendor_files;
 pub use options::{Format, Options};
 pub use passes::register;
+pub use units::{Split, Unit, prepare_for_units};

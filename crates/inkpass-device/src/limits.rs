@@ -1,6 +1,6 @@
 //! What a GPU can launch and hold, which its back end does not check.
 
-use inkpass::ir::{Module, Slot};
+use inkpass::ir::{Global, Module, Slot};
 use inkpass::{Error, ErrorKind, Result};
 use inkpass_gpu::{Kernel, Manifest};
 use rustc_hash::FxHashSet;
@@ -53,13 +53,18 @@ fn excess(kernel: &Kernel, machine: &Machine) -> Option<(String, &'static str)> 
 
 /// Whether NVIDIA's constant memory can serve the module.
 pub(crate) fn fits_constant_bank(module: Module<'_>) -> bool {
+    fit_constant_bank(module, module.variables()) && !takes_constant_pointer(module)
+}
+
+/// Whether there is room for those of `globals` that lie in constant memory.
+pub(crate) fn fit_constant_bank<'ir>(module: Module<'ir>, globals: impl Iterator<Item = Global<'ir>>) -> bool {
     let mut bytes = 0_u64;
-    for variable in module.variables().filter(|it| it.ty().address_space() == Some(CONSTANT)) {
+    for variable in globals.filter(|it| it.ty().address_space() == Some(CONSTANT)) {
         // With room for the padding before it.
         let size = module.size_of(variable.value_type()).unwrap_or(0);
         bytes = bytes.saturating_add(size).saturating_add(16);
     }
-    bytes <= NVIDIA_CONSTANT_BANK && !takes_constant_pointer(module)
+    bytes <= NVIDIA_CONSTANT_BANK
 }
 
 /// CUDA cannot pass a kernel a pointer into its constant memory.

@@ -6,13 +6,15 @@ use std::process::ExitStatus;
 use std::sync::atomic::Ordering::Relaxed;
 
 use inkpass::{CallStackLevel, Diagnostic, Error, ErrorKind, Result, Severity, Validation};
+use serde::{Deserialize, Serialize};
 use tracing::debug;
 
 use crate::console::Console;
 use crate::os::{self, Pid, Recorder};
 use crate::reporter::{Reporter, Sent};
-use crate::task::{Purpose, Task};
+use crate::task::{Purpose, Stage, Task};
 use crate::trail::{self, Trail};
+use crate::units::Made;
 use crate::{death, worker};
 
 /// How Rust's own report begins. Ours replaces it.
@@ -26,12 +28,18 @@ pub(crate) struct Child {
     log: Option<File>,
     /// Whether it stops at a pass, and not at the end of its job.
     is_capture: bool,
+    /// Whether it has failed if it makes nothing for a later stage.
+    must_hand_on: bool,
 }
 
 /// How a worker ended.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Ended {
+    #[serde(with = "serde_bytes")]
     pub(crate) log: Vec<u8>,
+    /// The warnings and remarks that it has not printed.
+    pub(crate) said: Vec<Diagnostic>,
+    pub(crate) made: Option<Made>,
     /// Empty on success.
     pub(crate) errors: Vec<Diagnostic>,
     pub(crate) validation: Validation,
@@ -42,6 +50,13 @@ pub(crate) struct Ended {
     pub(crate) phase: String,
     /// The number of the last pass to start before any error, counted from 1.
     pub(crate) last_pass: u64,
+}
+
+impl Ended {
+    /// Takes out what is to be printed, errors apart.
+    pub(crate) fn take_words(&mut self) -> Self {
+        Self { log: std::mem::take(&mut self.log), said: std::mem::take(&mut self.said), ..Self::default() }
+    }
 }
 
 pub(crate) fn system_error(cause: io::Error) -> Error {
@@ -62,7 +77,8 @@ impl Child {
         console: &dyn Console,
     ) -> io::Result<Self> {
         debug!(input = task.name(), ?purpose, "starting a worker");
-        let is_logged = !task.is_alone || task.driver.limits.memory.is_some() || purpose != Purpose::Compile;
+        let is_logged =
+            !task.is_alone || !task.is_whole() || task.driver.limits.memory.is_some() || purpose != Purpose::Compile;
         let errors = os::scratch_file()?;
         let log = is_logged.then(os::scratch_file).transpose()?;
         recorder.clear();
@@ -74,7 +90,8 @@ impl Child {
             }
             worker::run(task, purpose, recorder, Reporter::new(task, purpose, console, &errors))
         })?;
-        Ok(Self { pid, recorder, errors, log, is_capture: matches!(purpose, Purpose::Capture(..)) })
+        let must_hand_on = purpose == Purpose::Compile && !matches!(task.stage, Stage::Whole | Stage::Write(_));
+        Ok(Self { pid, recorder, errors, log, is_capture: matches!(purpose, Purpose::Capture(..)), must_hand_on })
     }
 
     /// Runs a worker to its end.
@@ -92,9 +109,12 @@ impl Child {
     pub(crate) fn finish(self, task: &Task<'_>, status: ExitStatus, console: &dyn Console) -> Ended {
         debug!(input = task.name(), %status, "a worker has ended");
         let sent = os::contents(self.errors);
-        let (mut errors, mut validation) = (Vec::new(), Validation::default());
-        for message in serde_json::Deserializer::from_slice(&sent).into_iter().map_while(Result::ok) {
+        let (mut errors, mut said, mut made, mut validation) = (Vec::new(), Vec::new(), None, Validation::default());
+        let mut unread = &sent[..];
+        while let Ok(message) = rmp_serde::from_read(&mut unread) {
             match message {
+                Sent::Said(diagnostic) => said.push(*diagnostic),
+                Sent::Made(result) => made = Some(*result),
                 Sent::Error(error) => errors.push(*error),
                 Sent::Validated(more) => validation.append(more),
             }
@@ -104,7 +124,8 @@ impl Child {
         let is_pipe_closed = os::is_end_by_closed_pipe(status);
         // A pass may call `exit(0)` too.
         let is_finished = status.success() && (phase == trail::WRITING || self.is_capture);
-        let is_explained = is_finished || (status.code() == Some(1) && !errors.is_empty());
+        let lacks_result = made.is_none() && self.must_hand_on;
+        let is_explained = (is_finished && !lacks_result) || (status.code() == Some(1) && !errors.is_empty());
         if !is_explained && !is_pipe_closed {
             death::explain(&mut death, task, self.recorder, status, &phase, console);
             errors.push(death);
@@ -116,7 +137,7 @@ impl Child {
         }
         let last_pass = self.recorder.passes_started.load(Relaxed);
         let was_killed = death::came_from_outside(status);
-        Ended { log, errors, validation, is_pipe_closed, was_killed, phase, last_pass }
+        Ended { log, said, made, errors, validation, is_pipe_closed, was_killed, phase, last_pass }
     }
 }
 
@@ -124,7 +145,8 @@ fn confine(task: &Task<'_>, log: Option<&File>) -> io::Result<()> {
     if let Some(log) = log {
         os::redirect_standard_error(log)?;
     }
-    if let Some(bytes) = task.driver.limits.memory {
+    // The limit is for the far end of a launcher, which has it too.
+    if let Some(bytes) = task.driver.limits.memory.filter(|_| !matches!(task.stage, Stage::Launch(..))) {
         os::limit_memory(bytes)?;
     }
     if let Some(time) = task.time_left {

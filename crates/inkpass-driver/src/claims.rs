@@ -42,8 +42,8 @@ impl Claim<'_> {
     }
 }
 
-#[derive(Default)]
-struct Claims<'a> {
+#[derive(Clone, Default)]
+pub(crate) struct Claims<'a> {
     read: HashMap<Place, Vec<Claim<'a>>>,
     written: HashMap<Place, Claim<'a>>,
     /// Files that lose a name to an output. Two hard links may each be replaced, and neither harms the other.
@@ -51,7 +51,7 @@ struct Claims<'a> {
 }
 
 /// Fails if anything that the run writes is also read, or written twice.
-pub(crate) fn check(driver: &Driver, jobs: &[Job]) -> Result<()> {
+pub(crate) fn check<'a>(driver: &Driver, jobs: &'a [Job]) -> Result<Claims<'a>> {
     let mut claims = Claims::default();
     let libraries = driver.recipe.libraries.iter().filter_map(|library| library.path());
     let vendor_files = driver.recipe.device.as_ref().map(inkpass_device::vendor_files).unwrap_or_default();
@@ -82,10 +82,19 @@ pub(crate) fn check(driver: &Driver, jobs: &[Job]) -> Result<()> {
     for path in &driver.other_outputs {
         claims.write(Claim { path: path.clone(), job: None }, false)?;
     }
-    Ok(())
+    Ok(claims)
 }
 
 impl<'a> Claims<'a> {
+    /// The same check for outputs whose names were not known at the start.
+    pub(crate) fn check_more(&self, job: &'a Job, paths: &[PathBuf]) -> Result<()> {
+        let mut claims = self.clone();
+        for path in paths.iter().filter(|&path| Some(path) != job.output.as_ref()) {
+            claims.write(Claim { path: path.clone(), job: Some(job) }, false)?;
+        }
+        Ok(())
+    }
+
     fn read(&mut self, claim: Claim<'a>) {
         let place = if is_standard_stream(&claim.path) {
             FileId::of_stream(std::io::stdin()).map(Place::File)

@@ -9,7 +9,7 @@ use crate::os;
 /// How messages look, and where the parent process prints them. Each method has a plain default.
 ///
 /// A worker renders its warnings and remarks with its copy of the console, and writes them to its standard error,
-/// in order with what LLVM prints there. With many jobs, or a limit on memory, that is held back and given to
+/// in order with what LLVM prints there. With many jobs, units or a limit on memory, that is held back and given to
 /// [`print`](Self::print) when the job has ended.
 #[allow(unused_variables)]
 pub trait Console {
@@ -42,6 +42,9 @@ pub trait Console {
 
     /// So many of the jobs have ended.
     fn progress(&mut self, ended: usize, total: usize) {}
+
+    /// So many of the [units](crate::Units) of the only job have ended.
+    fn unit_progress(&mut self, ended: usize, total: usize) {}
 }
 
 /// A [`Console`] with the defaults: plain text on standard error.

@@ -30,7 +30,7 @@ pub(crate) fn explain(
     phase: &str,
     console: &dyn Console,
 ) {
-    let (input, phase) = match &task.validate_against {
+    let (input, phase) = match task.validate_against {
         Some(other) if phase == trail::READING_OTHER => (other.name().display().to_string(), trail::READING),
         _ => (task.name(), phase),
     };

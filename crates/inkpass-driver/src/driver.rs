@@ -37,7 +37,7 @@ impl Driver {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Limits {
-    /// How many workers run at once. By default, one for each core.
+    /// How many workers run at once. By default, one for each core. The jobserver of make or cargo may allow fewer.
     pub workers: Option<NonZeroUsize>,
     /// Wall-clock time for each job, with the wait for an input that is a pipe.
     pub timeout: Option<Duration>,

@@ -16,6 +16,7 @@
 //!
 //! - A [`Recipe`] says what is done to each module, and a [`Job`] names one module's files.
 //! - A [`Driver`] runs jobs within [`Limits`], and saves [`Reproducers`] of those that fail.
+//! - [`Units`] spread one image over many workers, with a [`Cache`] and a [`Launcher`].
 //! - A [`Console`] decides how messages look, and each job has an [`Ending`].
 //!
 //! The driver forks, and collects every child of the process. Use it before starting a thread or a child of your own.
@@ -25,10 +26,12 @@ mod capture;
 mod child;
 mod claims;
 mod compile;
+mod conclusion;
 mod console;
 mod death;
 mod driver;
 mod ending;
+mod flow;
 mod input;
 mod job;
 mod os;
@@ -37,9 +40,11 @@ mod processor;
 mod recipe;
 mod reporter;
 mod reproducer;
+mod schedule;
 mod start_up;
 mod task;
 mod trail;
+mod units;
 mod verification;
 mod worker;
 
@@ -50,3 +55,4 @@ pub use job::{Job, is_standard_stream};
 pub use output::{remove_report, write_file};
 pub use recipe::{Product, Recipe};
 pub use start_up::{Deadline, set_llvm_options};
+pub use units::{Cache, Launcher, Units};

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use inkpass::{Error, ErrorKind, Result};
+use inkpass_gpu::Manifest;
 use tracing::debug;
 
 use crate::job::is_standard_stream;
@@ -65,6 +66,11 @@ impl Staged {
 
     pub(crate) fn bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
         Self::write(path, |to| to.write_all(bytes))
+    }
+
+    pub(crate) fn manifest(path: &Path, manifest: &Manifest) -> Result<Self> {
+        let json = serde_json::to_string_pretty(manifest).map_err(|cause| failure(path, cause.into()))?;
+        Self::bytes(path, (json + "\n").as_bytes())
     }
 
     pub(crate) fn script(path: &Path, bytes: &[u8]) -> Result<Self> {

@@ -7,6 +7,8 @@ use inkpass::record::RemarkOptions;
 use inkpass::{LoadOptions, OptLevel, Pipeline, RunOptions, Source};
 use inkpass_gpu::Targets;
 
+use crate::units::Units;
+
 /// What a worker does to its module: read, verify, link, run the pipeline, verify, write.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -17,8 +19,11 @@ pub struct Recipe {
     pub libraries: Vec<Source>,
     /// If set, the module is lowered for this GPU and given its builtins before the pipeline, and checked after it.
     ///
-    /// The pipeline does the optimizing, so end it with `default<On>`. [`Product::Image`] makes the image.
+    /// Without `units` the pipeline does the optimizing, so end it with `default<On>`. [`Product::Image`] makes the
+    /// image.
     pub device: Option<inkpass_device::Options>,
+    /// If set, that image is compiled in units, on all cores.
+    pub units: Option<Units>,
     /// The passes.
     pub pipeline: Pipeline,
     /// How they run. Whether the input is verified is up to `load_options`.
@@ -44,6 +49,7 @@ impl Recipe {
             load_options: LoadOptions::default(),
             libraries: Vec::new(),
             device: None,
+            units: None,
             pipeline,
             run_options: RunOptions::default(),
             targets: Targets::built_in(),

@@ -1,20 +1,24 @@
 //! Where a worker's diagnostics go.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Write};
 
-use inkpass::{Diagnostic, Observer, Outcome, PassEvent, Severity, Validation};
+use inkpass::{Diagnostic, Error, ErrorKind, Observer, Outcome, PassEvent, Result, Severity, Validation};
 use inkpass_report::Report;
 use serde::{Deserialize, Serialize};
 
 use crate::console::{Console, standard_error};
-use crate::task::{Purpose, Task};
+use crate::task::{Purpose, Stage, Task};
+use crate::units::Made;
 
 /// What a worker tells its parent.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Sent {
     Error(Box<Diagnostic>),
+    /// A warning or a remark of a worker that does only a part of its job.
+    Said(Box<Diagnostic>),
     Validated(Validation),
+    Made(Box<Made>),
 }
 
 /// Prints warnings and remarks, and sends errors and counts to the parent at once, in case a crash follows.
@@ -26,6 +30,9 @@ pub(crate) struct Reporter<'a> {
     to_parent: &'a File,
     has_sent_error: bool,
     remarks_are_for_page: bool,
+    is_whole: bool,
+    /// A unit's module has not the input's name.
+    is_unit: bool,
 }
 
 impl<'a> Reporter<'a> {
@@ -34,7 +41,8 @@ impl<'a> Reporter<'a> {
         let wants_page = task.job.report.is_some() && purpose == Purpose::Compile;
         let page = wants_page.then(|| Report::new(&input, &recipe.pipeline.to_string(), &recipe.targets));
         let remarks_are_for_page = wants_page && recipe.run_options.remarks;
-        Self { console, page, input, to_parent, has_sent_error: false, remarks_are_for_page }
+        let (is_whole, is_unit) = (task.is_whole(), matches!(task.stage, Stage::Unit(_)));
+        Self { console, page, input, to_parent, has_sent_error: false, remarks_are_for_page, is_whole, is_unit }
     }
 
     pub(crate) fn report_all(&mut self, diagnostics: &[Diagnostic]) {
@@ -44,7 +52,7 @@ impl<'a> Reporter<'a> {
     }
 
     /// Reports the error that ended the work, unless it was heard of as it happened.
-    pub(crate) fn report_failure(&mut self, error: &inkpass::Error) {
+    pub(crate) fn report_failure(&mut self, error: &Error) {
         if !self.has_sent_error {
             self.diagnostic(error.diagnostic());
             self.report_all(error.others());
@@ -55,11 +63,19 @@ impl<'a> Reporter<'a> {
         say(&self.console.render_outcome(outcome));
     }
 
+    /// Gives the parent what the next stage needs.
+    pub(crate) fn hand_on(&mut self, made: Made) -> Result<()> {
+        self.try_send(&Sent::Made(Box::new(made)))
+            .map_err(|cause| Error::of_kind(ErrorKind::Output, format!("cannot write a worker's result: {cause}")))
+    }
+
+    fn try_send(&mut self, message: &Sent) -> io::Result<()> {
+        self.to_parent.write_all(&rmp_serde::to_vec_named(message).map_err(io::Error::other)?)
+    }
+
     fn send(&mut self, message: &Sent) {
-        if let Ok(line) = serde_json::to_vec(message) {
-            // Should this fail, the parent still learns of a failure from the exit status.
-            drop(self.to_parent.write_all(&line));
-        }
+        // Should this fail, the parent still learns of a failure from the exit status.
+        drop(self.try_send(message));
     }
 }
 
@@ -89,12 +105,17 @@ impl Observer for Reporter<'_> {
             return;
         }
         let mut diagnostic = diagnostic.clone();
-        diagnostic.input.get_or_insert_with(|| self.input.clone());
-        if diagnostic.severity != Severity::Error {
-            return say(&self.console.render(&diagnostic));
+        if self.is_unit || diagnostic.input.is_none() {
+            diagnostic.input = Some(self.input.clone());
         }
-        self.has_sent_error = true;
-        self.send(&Sent::Error(Box::new(diagnostic)));
+        if diagnostic.severity == Severity::Error {
+            self.has_sent_error = true;
+            self.send(&Sent::Error(Box::new(diagnostic)));
+        } else if self.is_whole {
+            say(&self.console.render(&diagnostic));
+        } else {
+            self.send(&Sent::Said(Box::new(diagnostic)));
+        }
     }
 
     fn validated(&mut self, validation: &Validation) {

@@ -38,7 +38,9 @@ pub(crate) fn save(
     console: &dyn Console,
 ) -> Result<Vec<String>> {
     let error = &ended.errors[0];
-    let (Ok(original), false) = (task.input.contents(), error.kind == Some(ErrorKind::Output)) else {
+    let (Ok(original), false) =
+        (task.input.contents(), matches!(error.kind, Some(ErrorKind::Output | ErrorKind::Launcher)))
+    else {
         debug!("no reproducer: the input cannot be read, or is not at fault");
         return Ok(Vec::new());
     };

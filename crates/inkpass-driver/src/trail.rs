@@ -14,11 +14,15 @@ const FIELD: &str = "\u{1f}";
 pub(crate) const STARTING: &str = "starting a worker";
 pub(crate) const READING: &str = "reading the input";
 pub(crate) const READING_OTHER: &str = "reading the module to compare with";
+pub(crate) const READING_UNIT: &str = "reading a unit";
 pub(crate) const COMPARING: &str = "comparing the two modules";
 pub(crate) const LINKING: &str = "reading and linking the libraries";
 pub(crate) const RUNNING_PASSES: &str = "running passes";
 pub(crate) const VERIFYING: &str = "verifying the result";
 pub(crate) const GENERATING_CODE: &str = "generating code";
+pub(crate) const DIVIDING: &str = "dividing the module into units";
+pub(crate) const LAUNCHING: &str = "waiting for the launcher";
+pub(crate) const JOINING: &str = "joining the units";
 pub(crate) const WRITING: &str = "writing the output";
 
 pub(crate) struct Trail {

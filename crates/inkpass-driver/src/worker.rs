@@ -20,10 +20,11 @@ const HEAP_FOR_BACK_END: u64 = 16 << 20;
 pub(crate) fn run(task: &Task<'_>, purpose: Purpose<'_>, recorder: &'static Recorder, mut reporter: Reporter<'_>) -> ! {
     let recipe = &task.driver.recipe;
     // A limit counts address space, touched or not.
-    if (task.is_large() || matches!(recipe.product, Product::Code(..) | Product::Image))
+    if let Some(size) = task.size()
+        && (task.is_large() || matches!(recipe.product, Product::Code(..) | Product::Image))
         && task.driver.limits.memory.is_none()
     {
-        os::reserve_heap(task.input.size().saturating_mul(HEAP_PER_INPUT_BYTE).saturating_add(HEAP_FOR_BACK_END));
+        os::reserve_heap(size.saturating_mul(HEAP_PER_INPUT_BYTE).saturating_add(HEAP_FOR_BACK_END));
     }
     let level = recipe.run_options.call_stack_level;
     let staged = with_call_stack_level(level, || catch_panic(|| with_trace(task, purpose, recorder, &mut reporter)));

@@ -28,7 +28,7 @@ use inkpass::{Error, Registry, Result};
 pub use crate::builtins::is_work_item_builtin;
 use crate::fpbuiltin::LowerFpBuiltin;
 use crate::global_offset::GlobalOffset;
-pub use crate::global_offset::{TWIN_SUFFIX, clone_of, original_of};
+pub use crate::global_offset::{OFFSET_RECORD, TWIN_SUFFIX, clone_of, original_of};
 pub use crate::link::{link_for, linker};
 use crate::local_accessor::LocalAccessors;
 pub use crate::manifest::{ImageAccess, Kernel, Manifest, Parameter, ParameterKind, Printf, Resources, SpecConstant};
@@ -44,13 +44,15 @@ use crate::work_items::LowerWorkItems;
 pub struct Defaults {
     /// `globaloffset`'s `clones`. On by default.
     pub clones: bool,
+    /// `globaloffset`'s `single-entry`. Off by default.
+    pub single_entry: bool,
     /// `lower-work-items`' `work-dim`: 1, 2 or 3. By default the hardware is asked.
     pub work_dimensions: Option<u32>,
 }
 
 impl Default for Defaults {
     fn default() -> Self {
-        Self { clones: true, work_dimensions: None }
+        Self { clones: true, single_entry: false, work_dimensions: None }
     }
 }
 
@@ -92,7 +94,12 @@ pub fn register_with(registry: &mut Registry, targets: &Targets, defaults: Defau
         "Give each kernel that reads the global offset a twin that takes it",
         move |options| {
             let clones = options.flag("clones", defaults.clones, "make the twins; without, only zero the reads")?;
-            Ok(GlobalOffset { targets: known.clone(), clones })
+            let help = "give each such kernel the parameter itself, in place of a twin";
+            let single_entry = options.flag("single-entry", defaults.single_entry, help)?;
+            if single_entry && !clones {
+                return Err(Error::new("`single-entry` passes the offset to kernels, and `no-clones` drops it"));
+            }
+            Ok(GlobalOffset { targets: known.clone(), clones, single_entry })
         },
     )?;
     let known = targets.clone();

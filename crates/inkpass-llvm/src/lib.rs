@@ -32,6 +32,7 @@ pub mod messages;
 pub mod modules;
 pub mod options;
 pub mod pattern;
+pub mod pruning;
 pub mod target;
 pub mod trace;
 

@@ -15,7 +15,7 @@ use inkwell::module::Module as OwnedModule;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ffi::{self, Sink};
-use crate::ir::{Global, Linkage, Module, Slot, globals_in};
+use crate::ir::{Global, Linkage, Module, Slot};
 use crate::messages::{self, Message};
 
 unsafe extern "C" {
@@ -158,14 +158,6 @@ impl Library<'_> {
     }
 }
 
-/// The globals that the definition of `global` refers to.
-fn references(global: Global<'_>) -> Vec<Global<'_>> {
-    let code = global.as_function().into_iter().flat_map(|function| function.instructions());
-    let operands = global.operands().chain(code.flat_map(|it| it.operands()));
-    let mut seen = FxHashSet::default();
-    globals_in(operands, false).filter(|&used| seen.insert(used)).collect()
-}
-
 impl<'c> Libraries<'c> {
     /// Adds a library, less the names that `is_left_out` picks, and returns its triple.
     ///
@@ -247,7 +239,7 @@ impl<'c> Libraries<'c> {
                 ffi::checked(|errors| unsafe { ink_materialize(global, errors) }).map_err(|cause| (index, cause))?;
                 // An alias needs a definition, so the mover copies that even where another has won its name.
                 let takes_copies = global.aliasee().is_some() || global.is_a(LLVMIsAGlobalIFunc).is_some();
-                for used in references(global) {
+                for used in global.references() {
                     if used.is_local() || takes_copies {
                         unread.push((index, used));
                     }

@@ -1,7 +1,8 @@
 //! LLVM's own command-line options, which belong to the whole process.
 
-use std::ffi::{OsStr, c_char};
+use std::ffi::{OsStr, OsString, c_char};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use crate::ffi::{self, Sink, Str};
 
@@ -11,6 +12,7 @@ unsafe extern "C" {
 }
 
 static HAS_OPTIONS: AtomicBool = AtomicBool::new(false);
+static GIVEN: Mutex<Vec<OsString>> = Mutex::new(Vec::new());
 
 /// Whether LLVM's option `name`, such as `inline-threshold`, needs a value. `None` if LLVM has no such option.
 pub fn llvm_option_needs_value(name: &str) -> Option<bool> {
@@ -26,6 +28,7 @@ pub fn llvm_option_needs_value(name: &str) -> Option<bool> {
 /// # Safety
 /// No other thread may be using LLVM, which reads its options with no lock.
 pub unsafe fn set_llvm_options(program: &str, options: &[impl AsRef<OsStr>]) -> Result<(), String> {
+    GIVEN.lock().unwrap_or_else(PoisonError::into_inner).extend(options.iter().map(|it| it.as_ref().to_owned()));
     let options = options.iter().map(|option| ffi::c_string(option.as_ref().as_encoded_bytes()));
     let owned: Vec<_> = [ffi::c_string(program)].into_iter().chain(options).collect();
     // Some options keep pointers into their arguments.
@@ -38,4 +41,9 @@ pub unsafe fn set_llvm_options(program: &str, options: &[impl AsRef<OsStr>]) -> 
 /// Whether [`set_llvm_options`] has been called. Some options make LLVM print as it shuts down.
 pub fn has_llvm_options() -> bool {
     HAS_OPTIONS.load(Relaxed)
+}
+
+/// All that [`set_llvm_options`] has been given, in order.
+pub fn llvm_options() -> Vec<OsString> {
+    GIVEN.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }

@@ -51,7 +51,7 @@ pub(crate) struct Given {
     pub(crate) name: String,
     pub(crate) value: Option<OsString>,
     /// Or else LLVM's.
-    is_ours: bool,
+    pub(crate) is_ours: bool,
 }
 
 impl Given {

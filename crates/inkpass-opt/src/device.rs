@@ -11,6 +11,7 @@ use crate::usage::usage;
 pub(crate) fn lowering(flags: &Flags) -> Defaults {
     let mut defaults = Defaults::default();
     (defaults.clones, defaults.work_dimensions) = (flags.enable_global_offset, flags.work_dim);
+    defaults.single_entry = flags.single_entry;
     defaults
 }
 

@@ -1,5 +1,6 @@
 //! The tool's own flags. Their doc comments are the text of `--help`.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -47,6 +48,29 @@ pub(crate) struct Flags {
     /// Say which libraries and programs are used; when validating, why each function was not checked
     #[arg(long, short, help_heading = "GPU images")]
     pub(crate) verbose: bool,
+
+    /// Give each kernel that reads the global offset a parameter for it, and no twin: half the code and the wait
+    #[arg(long, help_heading = "Many kernels")]
+    pub(crate) single_entry: bool,
+    /// With `kernel`, write an image for each kernel into --out-dir
+    #[arg(long, value_name = "BY", requires = "gpu", help_heading = "Many kernels")]
+    pub(crate) split: Option<SplitBy>,
+    /// Keep compiled kernels here, and compile only those that have changed [default: $INKPASS_CACHE_DIR]
+    #[arg(long, value_name = "DIR", requires = "gpu", help_heading = "Many kernels")]
+    pub(crate) cache_dir: Option<OsString>,
+    /// What the cache is pruned to, as in 512M or 20G
+    #[arg(long, value_name = "SIZE", env = "INKPASS_CACHE_SIZE", value_parser = bytes, default_value = "2G")]
+    #[arg(help_heading = "Many kernels")]
+    pub(crate) cache_size: u64,
+    /// Compile each unit of kernels through this command, as in 'srun -n1'; -j says how many at once
+    #[arg(long, value_name = "COMMAND", requires = "gpu", help_heading = "Many kernels")]
+    pub(crate) launcher: Option<OsString>,
+    /// A folder that the launcher's machines share [default: the output's name with `.units` added]
+    #[arg(long, value_name = "DIR", requires = "launcher", help_heading = "Many kernels")]
+    pub(crate) launcher_dir: Option<PathBuf>,
+    /// What a launcher runs
+    #[arg(long, value_name = "REQUEST", requires = "gpu", hide = true)]
+    pub(crate) compile_unit: Option<PathBuf>,
 
     /// The pipeline, as in `gpu-lower,function(sroa),default<O2>`
     #[arg(long, short, value_name = "PIPELINE", help_heading = "Passes")]
@@ -117,7 +141,7 @@ pub(crate) struct Flags {
     /// Write each output here, named after its input
     #[arg(long, value_name = "DIR", help_heading = "Many inputs")]
     pub(crate) out_dir: Option<PathBuf>,
-    /// How many modules at once [default: one for each core]
+    /// How many modules, or units of one, at once [default: one for each core]
     #[arg(long, short, value_name = "N", help_heading = "Many inputs")]
     pub(crate) jobs: Option<NonZeroUsize>,
 
@@ -186,7 +210,7 @@ pub(crate) struct Flags {
     /// The most time for each module
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Failures")]
     pub(crate) timeout: Option<Duration>,
-    /// The most address space for each module, as in 512M or 2G
+    /// The most address space for each module, or unit of one, as in 512M or 2G
     #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Failures")]
     pub(crate) memory_limit: Option<u64>,
 }
@@ -226,6 +250,12 @@ impl From<Validated> for Validate {
             Validated::Rust => Self::Rust,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum SplitBy {
+    None,
+    Kernel,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -23,9 +23,11 @@ mod logging;
 mod plan;
 mod reproducers;
 mod terminal;
+mod units;
 mod usage;
 
 use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 
 use inkpass::{Diagnostic, Registry, Result, Severity, catch_panic};
 use inkpass_driver::{Deadline, Driver, Job, Status};
@@ -57,6 +59,7 @@ pub fn main_with(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>)
     let status = match prepared {
         Ok(Work::Print(text)) => inkpass_driver::write_file("-".as_ref(), text.as_bytes()).map(|()| Status::Success),
         Ok(Work::Run(driver, jobs)) => run(&driver, &jobs, &mut terminal),
+        Ok(Work::Unit(driver, request)) => driver.run_unit(&request, &terminal).map(|()| Status::Success),
         Err(error) => Err(error),
     };
     match status {
@@ -71,6 +74,8 @@ pub fn main_with(set_up: impl FnOnce(&mut Registry, &mut Targets) -> Result<()>)
 enum Work {
     Print(String),
     Run(Box<Driver>, Vec<Job>),
+    /// The far end of `--launcher`.
+    Unit(Box<Driver>, PathBuf),
 }
 
 /// A list may be a pipe that stays silent, so what is known of `--timeout` by then holds while it is read.
@@ -114,7 +119,10 @@ fn prepare(
     if flags.print_passes {
         return Ok(Work::Print(registry.describe()));
     }
-    let driver = plan::driver(&flags, line, &registry, targets)?;
+    let driver = plan::driver(&flags, line, &registry, targets, terminal)?;
+    if let Some(request) = flags.compile_unit {
+        return Ok(Work::Unit(Box::new(driver), request));
+    }
     let jobs = jobs::list(&flags, &driver.recipe, terminal)?;
     Ok(Work::Run(Box::new(driver), jobs))
 }

@@ -10,7 +10,8 @@ use inkpass_gpu::Targets;
 
 use crate::command_line::CommandLine;
 use crate::flags::{FileType, Flags};
-use crate::{device, reproducers};
+use crate::terminal::Terminal;
+use crate::{device, reproducers, units};
 
 /// LLVM's options that name a file for it to write.
 const LLVM_OUTPUTS: [&str; 5] = [
@@ -21,8 +22,20 @@ const LLVM_OUTPUTS: [&str; 5] = [
     "wholeprogramdevirt-write-summary",
 ];
 
-pub(crate) fn driver(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targets) -> Result<Driver> {
-    let mut driver = Driver::new(recipe(flags, line, registry, targets)?);
+pub(crate) fn driver(
+    flags: &Flags,
+    line: &CommandLine,
+    registry: &Registry,
+    targets: Targets,
+    terminal: &mut Terminal,
+) -> Result<Driver> {
+    let mut recipe = recipe(flags, line, registry, targets)?;
+    if units::are_possible(flags, line, terminal)? {
+        recipe.pipeline = pipeline(flags, registry, &own_passes(flags))?;
+        recipe.units =
+            Some(units::of(flags, line, &recipe, pipeline(flags, registry, default_pipeline(flags).as_slice())?)?);
+    }
+    let mut driver = Driver::new(recipe);
     driver.limits.workers = flags.jobs;
     driver.limits.timeout = flags.timeout;
     driver.limits.memory = flags.memory_limit;
@@ -35,7 +48,8 @@ pub(crate) fn driver(flags: &Flags, line: &CommandLine, registry: &Registry, tar
 }
 
 fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targets) -> Result<Recipe> {
-    let mut recipe = Recipe::new(pipeline(flags, registry)?);
+    let mut recipe =
+        Recipe::new(pipeline(flags, registry, &[own_passes(flags), Vec::from_iter(default_pipeline(flags))].concat())?);
     recipe.targets = targets;
     recipe.libraries = flags.link.iter().map(Source::file).collect();
     recipe.product = product(flags);
@@ -69,11 +83,16 @@ fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targe
     Ok(recipe)
 }
 
-fn pipeline(flags: &Flags, registry: &Registry) -> Result<Pipeline> {
-    let default =
-        flags.level.as_deref().or(flags.gpu.as_ref().and(Some("2"))).map(|level| format!("default<O{level}>"));
-    let parts = flags.pass_flag.iter().chain(&flags.passes).chain(&default).filter(|part| !part.is_empty());
-    let mut pipeline = registry.pipeline(&parts.cloned().collect::<Vec<_>>().join(","))?;
+fn own_passes(flags: &Flags) -> Vec<String> {
+    flags.pass_flag.iter().chain(&flags.passes).filter(|part| !part.is_empty()).cloned().collect()
+}
+
+fn default_pipeline(flags: &Flags) -> Option<String> {
+    flags.level.as_deref().or(flags.gpu.as_ref().and(Some("2"))).map(|level| format!("default<O{level}>"))
+}
+
+fn pipeline(flags: &Flags, registry: &Registry, parts: &[String]) -> Result<Pipeline> {
+    let mut pipeline = registry.pipeline(&parts.join(","))?;
     for (point, text) in &flags.passes_ep {
         pipeline.extend(*point, text)?;
     }

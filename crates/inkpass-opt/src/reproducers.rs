@@ -10,7 +10,11 @@ use crate::command_line::{CommandLine, Given};
 use crate::flags::Flags;
 
 /// Flags that only say where things go, or how they are shown.
-const ABOUT_OUTPUT: [&str; 16] = [
+const ABOUT_OUTPUT: [&str; 20] = [
+    "cache-dir",
+    "cache-size",
+    "launcher",
+    "launcher-dir",
     "o",
     "S",
     "f",
@@ -29,8 +33,9 @@ const ABOUT_OUTPUT: [&str; 16] = [
     "info-output-file",
 ];
 /// Flags whose work is done by the time the failing pass starts, or comes after it.
-const AROUND_THE_PASS: [&str; 15] = [
+const AROUND_THE_PASS: [&str; 16] = [
     "gpu",
+    "split",
     "spec-constant",
     "cuda-path",
     "rocm-path",
@@ -68,11 +73,17 @@ pub(crate) fn of(flags: &Flags, line: &CommandLine, recipe: &Recipe) -> Option<R
 
 /// With `pass`, a command that runs only that pipeline.
 fn command(options: &[Given], pass: Option<&str>) -> io::Result<Vec<OsString>> {
+    let mut words = portable_command(options, if pass.is_some() { &AROUND_THE_PASS } else { &[] })?;
+    words.splice(1..1, pass.map(|pipeline| format!("--passes={pipeline}").into()));
+    Ok(words)
+}
+
+/// This tool with `options`, but for those `left_out`. It works from any folder, and writes nothing.
+pub(crate) fn portable_command(options: &[Given], left_out: &[&str]) -> io::Result<Vec<OsString>> {
     let mut words = vec![std::env::current_exe()?.into_os_string()];
-    words.extend(pass.map(|pipeline| format!("--passes={pipeline}").into()));
     for given in options {
         let name = given.name.as_str();
-        if ABOUT_OUTPUT.contains(&name) || (pass.is_some() && AROUND_THE_PASS.contains(&name)) {
+        if ABOUT_OUTPUT.contains(&name) || left_out.contains(&name) {
             continue;
         }
         let mut given = given.clone();

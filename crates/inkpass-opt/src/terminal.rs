@@ -84,6 +84,19 @@ impl Terminal {
         }
     }
 
+    fn show_progress(&mut self, ended: usize, total: usize, what: &'static str) {
+        if self.json || total == 1 {
+            return;
+        }
+        // It draws only on a terminal, and with no steady tick it starts no thread.
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}");
+            let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressBar::new(total as u64).with_style(style).with_message(what)
+        });
+        bar.set_position(ended as u64);
+    }
+
     pub(crate) fn clear_progress(&mut self) {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();
@@ -136,14 +149,10 @@ impl Console for Terminal {
     }
 
     fn progress(&mut self, ended: usize, total: usize) {
-        if self.json || total == 1 {
-            return;
-        }
-        // It draws only on a terminal, and with no steady tick it starts no thread.
-        let bar = self.bar.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} modules");
-            ProgressBar::new(total as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        });
-        bar.set_position(ended as u64);
+        self.show_progress(ended, total, "modules");
+    }
+
+    fn unit_progress(&mut self, ended: usize, total: usize) {
+        self.show_progress(ended, total, "units");
     }
 }

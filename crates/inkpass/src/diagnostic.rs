@@ -56,6 +56,8 @@ pub enum ErrorKind {
     Unresolved,
     /// A function does something that it could not do before a pass, or in the module that it is compared with.
     Miscompile,
+    /// The command that was to run some of the work elsewhere brought no result.
+    Launcher,
 }
 
 /// How much a message says about where it came from.

@@ -5,4 +5,4 @@
 
 pub use inkpass_llvm::fatal::{Fatal, llvm_activity, on_fatal_error};
 pub use inkpass_llvm::leave_out_interpreter;
-pub use inkpass_llvm::options::{has_llvm_options, llvm_option_needs_value, set_llvm_options};
+pub use inkpass_llvm::options::{has_llvm_options, llvm_option_needs_value, llvm_options, set_llvm_options};

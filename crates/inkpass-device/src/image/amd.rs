@@ -2,17 +2,12 @@
 
 use std::path::Path;
 
-use inkpass::{Diagnostic, Result};
+use inkpass::{Diagnostic, Error, ErrorKind, Result};
 use inkpass_gpu::Manifest;
-use object::LittleEndian;
-use object::elf::FileHeader64;
-use object::read::elf::{FileHeader, SectionHeader};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::program;
-
-const NT_AMDGPU_METADATA: u32 = 32;
+use super::{notes, program};
 
 /// The part of a code object's metadata that the manifest repeats.
 #[derive(Deserialize)]
@@ -39,10 +34,21 @@ struct Kernel {
     shared_bytes: u64,
 }
 
-pub(super) fn link(lld: &Path, object: &[u8], manifest: &mut Manifest, said: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
-    let (image, report) = program::run(lld, &["-shared", "--no-undefined", "--threads=1"], "kernels.o", object)?;
+pub(super) fn link(
+    lld: &Path,
+    mut objects: Vec<Vec<u8>>,
+    manifest: &mut Manifest,
+    said: &mut Vec<Diagnostic>,
+) -> Result<Vec<u8>> {
+    if objects.len() > 1 && notes::gather(&mut objects).is_none() {
+        return Err(Error::of_kind(ErrorKind::Target, "a part of the image is no object with AMD's metadata"));
+    }
+    let inputs: Vec<_> =
+        (0..).zip(&objects).map(|(number, object)| (format!("kernels{number}.o"), &object[..])).collect();
+    let (image, report) = program::run(lld, &["-shared", "--no-undefined", "--threads=1"], &inputs)?;
     said.extend(report.lines().map(Diagnostic::warning));
-    let kernels = metadata(&image).map(|it| it.kernels).unwrap_or_default();
+    let metadata = notes::metadata(&image).and_then(|bytes| rmp_serde::from_slice::<Metadata>(bytes).ok());
+    let kernels = metadata.map(|it| it.kernels).unwrap_or_default();
     let by_name: FxHashMap<_, _> = kernels.iter().map(|kernel| (kernel.name.as_str(), kernel)).collect();
     manifest.for_each_kernel_mut(|kernel| {
         let Some(compiled) = by_name.get(kernel.name.as_str()) else { return };
@@ -53,11 +59,4 @@ pub(super) fn link(lld: &Path, object: &[u8], manifest: &mut Manifest, said: &mu
         kernel.static_shared_memory = Some(compiled.shared_bytes);
     });
     Ok(image)
-}
-
-fn metadata(image: &[u8]) -> Option<Metadata> {
-    let sections = FileHeader64::<LittleEndian>::parse(image).ok()?.sections(LittleEndian, image).ok()?;
-    let notes = sections.iter().filter_map(|section| section.notes(LittleEndian, image).ok()?).flatten();
-    let note = notes.map_while(Result::ok).find(|note| note.n_type(LittleEndian) == NT_AMDGPU_METADATA)?;
-    rmp_serde::from_slice(note.desc()).ok()
 }

@@ -1,44 +1,89 @@
 //! From optimized IR to the bytes that a driver loads.
 
 mod amd;
+mod notes;
 mod nvidia;
 mod program;
+mod ptx;
+
+use std::path::PathBuf;
 
 use inkpass::codegen::{self, FileType};
 use inkpass::inkwell::module::Module;
-use inkpass::{Diagnostic, Result};
+use inkpass::{Diagnostic, Result, Severity};
 use inkpass_gpu::Manifest;
+use serde::{Deserialize, Serialize};
 
 use crate::gpu::Vendor;
 use crate::libraries;
 use crate::machine::Machine;
 use crate::options::{Format, Options};
 
-/// The image, and what the tools said. What they measured goes into `manifest`.
+/// What a GPU's driver loads, or a unit's part of that.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Image {
+    /// The bytes for `cuModuleLoadData` or `hipModuleLoadData`. For the first, PTX needs a NUL after it.
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+    /// How to launch its kernels.
+    pub manifest: Manifest,
+    /// The warnings and notes that no observer has heard: from [`compile`](crate::compile), all.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The vendor's program that finishes an image, `ptxas` or `ld.lld`, if its form needs one.
+pub fn finisher(options: &Options) -> Result<Option<PathBuf>> {
+    match (options.format, options.gpu.vendor()) {
+        (Format::Assembly, _) => Ok(None),
+        (Format::Binary, Vendor::Nvidia) => libraries::ptxas(options).map(Some),
+        (Format::Binary, Vendor::Amd) => libraries::lld(options).map(Some),
+    }
+}
+
+/// What the back end makes of `module`.
 pub(crate) fn generate(
     module: &mut Module<'_>,
     machine: &Machine,
     options: &Options,
-    manifest: &mut Manifest,
-) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+    manifest: Manifest,
+) -> Result<Image> {
     let (vendor, processor) = (machine.vendor(), machine.gpu.processor());
-    // Looked for first, so that its absence costs no wait.
-    let program = match (options.format, vendor) {
-        (Format::Assembly, _) => None,
-        (Format::Binary, Vendor::Nvidia) => Some(libraries::ptxas(options)?),
-        (Format::Binary, Vendor::Amd) => Some(libraries::lld(options)?),
-    };
-    let file_type = if program.is_some() && vendor == Vendor::Amd { FileType::Object } else { FileType::Assembly };
+    let is_object = options.format == Format::Binary && vendor == Vendor::Amd;
     let back_end = codegen::Machine::new(vendor.triple(), processor, &machine.features.join(","), options.level)?;
-    let code = back_end.emit_unverified(module, file_type)?;
-    let mut said = code.diagnostics;
-    let Some(path) = program else { return Ok((code.bytes, said)) };
-    if options.verbose {
-        said.push(Diagnostic::new(inkpass::Severity::Note, format!("using `{}`", path.display())));
+    let code = back_end.emit_unverified(module, if is_object { FileType::Object } else { FileType::Assembly })?;
+    Ok(Image { bytes: code.bytes, manifest, diagnostics: code.diagnostics })
+}
+
+/// Makes one image of the compiled [parts](crate::Unit::is_part) of a module, in the order of their units.
+///
+/// `manifest` is the whole module's, from [`Build::manifest`](crate::Build::manifest). The image's has what each part
+/// says of its kernels, and its diagnostics are only those of joining.
+pub fn join(parts: Vec<Image>, manifest: Manifest, options: &Options) -> Result<Image> {
+    let mut image = Image { bytes: Vec::new(), manifest, diagnostics: Vec::new() };
+    image.manifest.update_kernels(parts.iter().flat_map(|part| part.manifest.kernels.iter().cloned()));
+    finish(parts.into_iter().map(|part| part.bytes).collect(), image, options)
+}
+
+/// Gives `image` the bytes that the vendor's program makes of `codes`, with what it said and measured.
+pub(crate) fn finish(mut codes: Vec<Vec<u8>>, mut image: Image, options: &Options) -> Result<Image> {
+    let Image { bytes, manifest, diagnostics: said } = &mut image;
+    let vendor = options.gpu.vendor();
+    if vendor == Vendor::Nvidia && codes.len() > 1 {
+        codes = vec![ptx::join(&Vec::from_iter(codes.iter().map(Vec::as_slice)))?];
     }
-    let image = match vendor {
-        Vendor::Nvidia => nvidia::assemble(&path, &code.bytes, processor, options.level, manifest, &mut said)?,
-        Vendor::Amd => amd::link(&path, &code.bytes, manifest, &mut said)?,
+    let Some(path) = finisher(options)? else {
+        *bytes = codes.pop().unwrap_or_default();
+        return Ok(image);
     };
-    Ok((image, said))
+    if options.verbose {
+        said.push(Diagnostic::new(Severity::Note, format!("using `{}`", path.display())));
+    }
+    *bytes = match vendor {
+        Vendor::Nvidia => {
+            nvidia::assemble(&path, &codes.concat(), options.gpu.processor(), options.level, manifest, said)?
+        }
+        Vendor::Amd => amd::link(&path, codes, manifest, said)?,
+    };
+    Ok(image)
 }

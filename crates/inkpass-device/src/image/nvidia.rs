@@ -27,7 +27,7 @@ pub(super) fn assemble(
         arguments.extend(text.contains("\t.loc\t").then_some("-lineinfo"));
         arguments.extend((level == OptLevel::O0).then_some("-O0"));
     }
-    let (cubin, report) = program::run(ptxas, &arguments, "kernels.ptx", ptx)?;
+    let (cubin, report) = program::run(ptxas, &arguments, &[("kernels.ptx".to_owned(), ptx)])?;
     said.extend(report.lines().filter(|line| line.contains("warning")).map(Diagnostic::warning));
     let figures = figures(&report);
     manifest.for_each_kernel_mut(|kernel| {

@@ -60,7 +60,7 @@ impl ModulePass for Check {
 }
 
 /// Whether the back end or the driver takes care of a declaration.
-fn is_supplied(declared: Global<'_>, vendor: Vendor) -> bool {
+pub(crate) fn is_supplied(declared: Global<'_>, vendor: Vendor) -> bool {
     let Some(function) = declared.as_function() else { return declared.ty().address_space() == Some(SHARED) };
     let name = function.name();
     match vendor {

@@ -8,6 +8,7 @@ mod internalize;
 mod kernels;
 mod math;
 mod order_atomics;
+mod part_names;
 mod printf;
 mod reflect;
 mod retarget;
@@ -16,9 +17,10 @@ mod tidy;
 
 use inkpass::{ModuleCx, Registry, Result};
 
-pub(crate) use self::check::Check;
+pub(crate) use self::check::{Check, is_supplied};
 use self::common::Required;
 pub(crate) use self::common::{is_kernel, is_opencl};
+pub(crate) use self::part_names::PartNames;
 pub(crate) use self::printf::calls_printf;
 pub(crate) use self::reflect::{Answers, Reflect};
 pub(crate) use self::retarget::Retarget;

@@ -9,7 +9,7 @@ use inkpass::process::{self, Fatal};
 use nix::errno::Errno;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal};
 
-use super::limits::{alarm_after, limit_memory};
+use super::limits::{alarm_after, limit_memory, survive_large_files};
 use super::recorder::Recorder;
 
 const SIGNAL_STACK_BYTES: usize = 8 << 20;
@@ -26,6 +26,7 @@ pub(crate) fn record_crashes(recorder: &'static Recorder, with_backtrace: bool) 
     // SAFETY: a new child has one thread.
     unsafe { std::env::remove_var("RUST_BACKTRACE") };
     process::on_fatal_error(on_fatal_error);
+    survive_large_files();
     catch_signals(with_backtrace);
 }
 
@@ -39,8 +40,6 @@ fn catch_signals(alarms_too: bool) {
     // dying anyway; an alarm bounds the first, and the parent reports either.
     unsafe {
         libc::sigaltstack(&stack, std::ptr::null_mut());
-        // A file that outgrows `ulimit -f` is then an error of the write, as on a full disk.
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
         libc::signal(libc::SIGALRM, libc::SIG_DFL);
         use Signal::*;
         for signal in

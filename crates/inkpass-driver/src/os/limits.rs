@@ -19,6 +19,12 @@ pub(crate) fn limit_memory(bytes: u64) -> io::Result<()> {
     Ok(setrlimit(Resource::RLIMIT_AS, bytes.min(most), most)?)
 }
 
+/// A file that outgrows `ulimit -f` is then an error of the write, as on a full disk.
+pub(crate) fn survive_large_files() {
+    // SAFETY: ignoring a signal has no preconditions.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
 /// Calls `run`, with `SIGXCPU` once the process has used `seconds` of processor time.
 pub(crate) fn with_processor_time<T>(seconds: u64, run: impl FnOnce() -> T) -> T {
     let Ok((usual, most)) = getrlimit(Resource::RLIMIT_CPU) else { return run() };

@@ -9,6 +9,8 @@ use std::process::{Command, ExitStatus, Stdio};
 use nix::sys::signal::Signal;
 use nix::unistd::{ForkResult, Pid};
 
+use super::files::{contents, scratch_file};
+
 /// The exit status of a process that LLVM or a panic ended.
 pub(crate) const CRASH_STATUS: i32 = 70;
 /// What a shell shows for `SIGPIPE`.
@@ -71,19 +73,24 @@ pub(crate) fn fork(work: impl FnOnce() -> i32) -> io::Result<Pid> {
 }
 
 pub(crate) fn wait_for(child: Pid) -> io::Result<ExitStatus> {
-    wait(child.as_raw()).map(|(_, status)| status)
+    wait(child.as_raw(), 0).map(|(_, status)| status)
 }
 
 pub(crate) fn wait_for_any() -> io::Result<(Pid, ExitStatus)> {
-    wait(-1)
+    wait(-1, 0)
+}
+
+/// A child that has ended already, if there is one.
+pub(crate) fn any_ended() -> io::Result<Option<(Pid, ExitStatus)>> {
+    Ok(Some(wait(-1, libc::WNOHANG)?).filter(|(pid, _)| pid.as_raw() != 0))
 }
 
 /// nix's own fails on a child that a real-time signal ended.
-fn wait(which: libc::pid_t) -> io::Result<(Pid, ExitStatus)> {
+fn wait(which: libc::pid_t, flags: i32) -> io::Result<(Pid, ExitStatus)> {
     let mut status = 0;
     loop {
         // SAFETY: `status` is a place for the result.
-        match nix::errno::Errno::result(unsafe { libc::waitpid(which, &mut status, 0) }) {
+        match nix::errno::Errno::result(unsafe { libc::waitpid(which, &mut status, flags) }) {
             Ok(pid) => return Ok((Pid::from_raw(pid), ExitStatus::from_raw(status))),
             Err(nix::errno::Errno::EINTR) => {}
             Err(cause) => return Err(cause.into()),
@@ -99,6 +106,15 @@ pub(crate) fn succeeds(command: &mut Command) -> bool {
         1
     });
     child.and_then(wait_for).is_ok_and(|status| status.success())
+}
+
+/// Runs `command`, which dies with this process, and returns all that it printed.
+pub(crate) fn run_to_end(command: &mut Command) -> io::Result<(ExitStatus, Vec<u8>)> {
+    let said = scratch_file()?;
+    command.stdin(Stdio::null()).stdout(said.try_clone()?).stderr(said.try_clone()?);
+    // SAFETY: `prctl` takes no lock and does not allocate.
+    unsafe { command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?)) };
+    Ok((command.status()?, contents(said)))
 }
 
 pub(crate) fn set_llvm_options(program: &str, options: &[&OsStr]) -> Result<(), String> {

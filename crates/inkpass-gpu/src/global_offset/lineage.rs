@@ -14,8 +14,8 @@ use crate::target::Target;
 /// What a twin's name adds to its kernel's.
 pub const TWIN_SUFFIX: &str = "_with_offset";
 
-/// Named metadata, with a node for each run: the helpers that it zeroed, and the kernels that needed no twin.
-const RECORD: &str = "inkpass.offset_lowered";
+/// Named metadata, with a node for each run of `globaloffset`: the helpers that it zeroed, and the kernels with no twin.
+pub const OFFSET_RECORD: &str = "inkpass.offset_lowered";
 
 /// Whether `clone` has what the pass gives a clone of `original`, and a front end gives no function.
 fn has_shape_of_clone<'ir>(clone: Function<'ir>, original: Function<'ir>) -> bool {
@@ -54,21 +54,22 @@ pub fn original_of<'ir>(module: Module<'ir>, clone: Function<'ir>) -> Option<Fun
 pub(super) fn record<'ir>(editor: &mut Editor<'ir>, target: &dyn Target, clones: &Clones<'ir>) -> Result<()> {
     let module = editor.module();
     let is_exported = |it: Function<'ir>| !it.is_local();
-    let originals = clones.pairs().iter().map(|&(original, _)| original);
+    let originals = clones.pairs().iter().map(|&(original, _)| original).filter(|it| !it.is_erased());
     let mut listed: Vec<_> = originals.filter(|&it| !target.is_kernel(it) && is_exported(it)).collect();
     if listed.is_empty() {
         return Ok(());
     }
     let is_idle = |it: Function<'ir>| clones.of(it).is_none() && original_of(module, it).is_none();
     listed.extend(module.definitions().filter(|&it| target.is_kernel(it) && is_idle(it)));
-    Ok(editor.add_named_metadata(RECORD, module.node(listed.into_iter().map(|it| Metadata::Value(it.into())))?)?)
+    Ok(editor
+        .add_named_metadata(OFFSET_RECORD, module.node(listed.into_iter().map(|it| Metadata::Value(it.into())))?)?)
 }
 
 /// A kernel that was not there when a function was zeroed would get no twin, or one that calls the zeroed function.
 pub(super) fn check_earlier_runs<'ir>(m: &ModuleCx<'ir>, target: &dyn Target, graph: &CallGraph<'ir>) -> Result<()> {
     let module = m.module();
     let mut recorded = Vec::new();
-    for entry in module.named_metadata(RECORD).into_iter().flatten().flat_map(|run| run.operands()) {
+    for entry in module.named_metadata(OFFSET_RECORD).into_iter().flatten().flat_map(|run| run.operands()) {
         if let Metadata::Value(value) = entry {
             recorded.extend(value.as_function().filter(|it| !it.is_declaration()));
         }

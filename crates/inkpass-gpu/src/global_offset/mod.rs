@@ -9,6 +9,7 @@ mod escape;
 mod lineage;
 mod mistyped;
 mod reads;
+mod single_entry;
 mod thread;
 mod twins;
 mod warnings;
@@ -19,9 +20,10 @@ use inkpass::ir::Function;
 use inkpass::{ModuleCx, ModulePass, Result};
 use tracing::debug;
 
-pub use self::lineage::{TWIN_SUFFIX, clone_of, original_of};
+pub use self::lineage::{OFFSET_RECORD, TWIN_SUFFIX, clone_of, original_of};
 use self::reads::Reads;
 pub(crate) use self::reads::pointer_intrinsics;
+pub(crate) use self::single_entry::OFFSET_PARAMETER;
 use crate::builtins::{Builtin, Quantity};
 use crate::target::Targets;
 use crate::variables;
@@ -29,6 +31,7 @@ use crate::variables;
 pub(crate) struct GlobalOffset {
     pub(crate) targets: Targets,
     pub(crate) clones: bool,
+    pub(crate) single_entry: bool,
 }
 
 impl ModulePass for GlobalOffset {
@@ -44,7 +47,7 @@ impl ModulePass for GlobalOffset {
             lineage::check_earlier_runs(m, target, &graph)?;
         }
         // Taken now, as the clones will bring copies of these calls.
-        let original_reads = reads.calls();
+        let mut original_reads = reads.calls();
         escape::check(module, target, &graph, &original_reads)?;
         if self.clones && !original_reads.is_empty() {
             let reaching = graph.leading_to(reads.declarations());
@@ -57,11 +60,17 @@ impl ModulePass for GlobalOffset {
                 "cloning"
             );
             mistyped::check(m, &graph, &address_taken)?;
-            let clones = twins::make(m.edit(), target, &readers)?;
+            let clones = twins::make(m.edit(), target, &readers, self.single_entry)?;
             thread::offset_through(m.edit(), target, &graph, &reads, &clones, &address_taken)?;
-            lineage::record(m.edit(), target, &clones)?;
             let kernels = readers.iter().filter(|&&function| target.is_kernel(function)).count();
-            m.count("kernels given a twin", kernels);
+            if self.single_entry {
+                let holders: Vec<_> = original_reads.iter().map(|(call, _)| call.function()).collect();
+                single_entry::drop_originals(m.edit(), target, &graph, &clones)?;
+                let remaining = original_reads.into_iter().zip(holders).filter(|(_, holder)| !holder.is_erased());
+                original_reads = remaining.map(|(read, _)| read).collect();
+            }
+            lineage::record(m.edit(), target, &clones)?;
+            m.count(if self.single_entry { "kernels given the offset" } else { "kernels given a twin" }, kernels);
             m.count("helpers cloned", readers.len() - kernels);
         }
         zero::reads(m.edit(), target, &original_reads)?;
@@ -75,8 +84,8 @@ impl ModulePass for GlobalOffset {
         true
     }
 
-    /// Without twins, the offset is meant to be lost.
+    /// Without twins, the offset is meant to be lost; and a single entry is launched in another way.
     fn changes_behaviour(&self) -> bool {
-        !self.clones
+        !self.clones || self.single_entry
     }
 }

@@ -15,6 +15,7 @@ pub(super) fn make<'ir>(
     editor: &mut Editor<'ir>,
     target: &dyn Target,
     readers: &[Function<'ir>],
+    takes_kernels_names: bool,
 ) -> Result<Clones<'ir>> {
     let module = editor.module();
     let spaces = target.address_spaces();
@@ -22,7 +23,7 @@ pub(super) fn make<'ir>(
     let for_helper = [offset_parameter(module, target, spaces.private)];
     let for_kernel = [offset_parameter(module, target, spaces.kernel_argument)
         .attribute(module.type_attribute(passing, offset_type(module)?)?)];
-    let requests: Vec<_> = (readers.iter().zip(choose_names(module, target, readers)?))
+    let requests: Vec<_> = (readers.iter().zip(choose_names(editor, target, readers, takes_kernels_names)?))
         .map(|(&reader, name)| {
             CloneRequest::new(reader, name, if target.is_kernel(reader) { &for_kernel } else { &for_helper })
         })
@@ -58,7 +59,13 @@ fn offset_parameter<'ir>(module: Module<'ir>, target: &dyn Target, address_space
 }
 
 /// The runtime looks a twin up by name, so a kernel's must be free. A helper's clone can take any.
-fn choose_names<'ir>(module: Module<'ir>, target: &dyn Target, readers: &[Function<'ir>]) -> Result<Vec<Vec<u8>>> {
+fn choose_names<'ir>(
+    editor: &mut Editor<'ir>,
+    target: &dyn Target,
+    readers: &[Function<'ir>],
+    takes_kernels_names: bool,
+) -> Result<Vec<Vec<u8>>> {
+    let module = editor.module();
     let mut names = Vec::with_capacity(readers.len());
     let mut unnamed = 0;
     for &reader in readers {
@@ -66,6 +73,11 @@ fn choose_names<'ir>(module: Module<'ir>, target: &dyn Target, readers: &[Functi
         if wanted.is_empty() {
             unnamed += 1;
             wanted = format!("unnamed.{unnamed}").into_bytes();
+        }
+        if takes_kernels_names && target.is_kernel(reader) {
+            editor.rename(reader, module.free_name([&wanted[..], b".at_zero"].concat()))?;
+            names.push(module.free_name(wanted));
+            continue;
         }
         wanted.extend(TWIN_SUFFIX.as_bytes());
         if let Some(taken) = module.global(&wanted).filter(|_| target.is_kernel(reader)) {

@@ -1,9 +1,9 @@
 //! The manifest as data. What is not known is left out of the JSON.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The kernels of a lowered module. It serializes as the JSON of `--kernel-manifest`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Manifest {
     /// The version of this format: 1.
@@ -20,14 +20,14 @@ pub struct Manifest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub printf: Option<Printf>,
     /// The values that SYCL's specialization constants were fixed at.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spec_constants: Vec<SpecConstant>,
     /// The kernels, in module order. A twin is listed under its kernel.
     pub kernels: Vec<Kernel>,
 }
 
 /// A driver's mechanism for `printf`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Printf {
@@ -40,7 +40,7 @@ pub enum Printf {
 }
 
 /// A specialization constant.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SpecConstant {
     /// The name of its `specialization_id`.
@@ -59,11 +59,14 @@ impl SpecConstant {
 }
 
 /// One kernel.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Kernel {
     /// Its symbol.
     pub name: String,
+    /// The name of the image that holds it, where there are several. That lies in the same folder as the others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// Its parameters.
     pub parameters: Vec<Parameter>,
     /// The only size of group that it may be launched with, along x, y and z.
@@ -78,12 +81,12 @@ pub struct Kernel {
     /// What its machine code needs, where that was generated.
     #[serde(flatten)]
     pub resources: Resources,
-    /// The kernel to launch for a non-zero global offset. Without one, the offset makes no difference.
+    /// The kernel to launch for a non-zero global offset. Without one, the offset is a parameter or makes no difference.
     pub twin: Option<Box<Kernel>>,
 }
 
 /// What one work-item of a kernel needs, as far as the vendor's tools say.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Resources {
     /// Its registers; on AMD, the vector ones.
@@ -101,7 +104,7 @@ pub struct Resources {
 }
 
 /// One parameter of a kernel.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Parameter {
     /// What the host passes.
@@ -120,7 +123,7 @@ pub struct Parameter {
 }
 
 /// What the host passes for a parameter.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ParameterKind {
@@ -155,7 +158,7 @@ pub enum ParameterKind {
 }
 
 /// What a kernel may do to an image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ImageAccess {
     /// `read_only`.

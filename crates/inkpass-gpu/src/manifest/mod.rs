@@ -29,6 +29,17 @@ impl Manifest {
         })
     }
 
+    /// Puts each of `newer` in the place of the kernel that has its name, or at the end.
+    pub fn update_kernels(&mut self, newer: impl IntoIterator<Item = Kernel>) {
+        let places: FxHashMap<_, _> = self.kernels.iter().map(|kernel| kernel.name.clone()).zip(0..).collect();
+        for kernel in newer {
+            match places.get(&kernel.name) {
+                Some(&place) => self.kernels[place] = kernel,
+                None => self.kernels.push(kernel),
+            }
+        }
+    }
+
     /// Calls `visit` with each kernel and each twin.
     pub fn for_each_kernel_mut(&mut self, mut visit: impl FnMut(&mut Kernel)) {
         for kernel in &mut self.kernels {
@@ -63,6 +74,7 @@ fn kernels<'ir>(module: Module<'ir>, target: &dyn Target) -> Vec<Kernel> {
         let required_items = bounds.required.and_then(|sizes| sizes.into_iter().try_fold(1, u64::checked_mul));
         Kernel {
             name: function.name(),
+            file: None,
             parameters,
             required_group_size: bounds.required,
             max_group_size: required_items.or(bounds.most_items),

@@ -3,6 +3,7 @@
 use inkpass::ir::{Function, Metadata, Module, Opcode, Slot, SourceParameter, TypeKind, Value};
 
 use super::format::{ImageAccess, Parameter, ParameterKind};
+use crate::global_offset::OFFSET_PARAMETER;
 
 /// `buffer_alignment` knows the parameters that are offsets into shared memory.
 pub(super) fn of_kernel<'ir>(
@@ -18,6 +19,9 @@ pub(super) fn of_kernel<'ir>(
         let base_type = base_types.get(index).map_or("", String::as_str);
         parameter.kind = match (buffer_alignment(index), parameter.kind) {
             (Some(buffer_alignment), _) => ParameterKind::SharedOffset { buffer_alignment },
+            _ if kernel.attributes().get(Slot::Parameter(index), OFFSET_PARAMETER).is_some() => {
+                ParameterKind::GlobalOffset
+            }
             (None, ParameterKind::Pointer { address_space }) if base_type == "sampler_t" => {
                 ParameterKind::Sampler { address_space }
             }

@@ -147,6 +147,12 @@ impl<'ir> CompileUnit<'ir> {
         self.fields().code != 0
     }
 
+    /// Whether it gives only the assembler's `.file` and `.loc` lines, and no debug sections.
+    pub fn is_directives_only(self) -> bool {
+        const DIRECTIVES_ONLY: u32 = 3;
+        self.fields().code == DIRECTIVES_ONLY
+    }
+
     /// Its global variables, even those that were optimized away.
     pub fn globals(self) -> Snapshot<GlobalVariable<'ir>> {
         let variable = |pair: Node<'ir>| GlobalVariable::from_node(pair.fields().variable?);

@@ -1,5 +1,7 @@
 //! The steps of a recipe, inside a worker: read, verify, link, run the passes, verify, write.
 
+mod stages;
+
 use std::mem::ManuallyDrop;
 
 use inkpass::codegen::{self, FileType};
@@ -16,8 +18,9 @@ use crate::os::{self, Recorder};
 use crate::output::Staged;
 use crate::recipe::{Product, Recipe};
 use crate::reporter::Reporter;
-use crate::task::{Purpose, Task};
+use crate::task::{Purpose, Stage, Task};
 use crate::trail::{self, Trail};
+use crate::units::{self, Made};
 use crate::{processor, verification};
 
 // Processor time for reading, so that a busy machine changes nothing. Sound input needs about a hundredth of it.
@@ -48,8 +51,23 @@ struct Compilation<'a, 'r> {
 
 impl Compilation<'_, '_> {
     fn run(&mut self) -> Result<Vec<Staged>> {
+        let made = match self.task.stage {
+            Stage::Whole => return self.whole(),
+            Stage::Write(finished) => return self.write_finished(finished),
+            Stage::Join(division, codes) => return self.join(division, codes),
+            Stage::Divide => self.divide()?,
+            Stage::Unit(unit) => self.compile_unit(unit)?,
+            Stage::Launch(launcher, unit, key) => {
+                self.trail.enter(trail::LAUNCHING);
+                Some(Made::Launched(Box::new(units::launch(self.task, launcher, unit, key)?)))
+            }
+        };
+        made.map(|made| self.reporter.hand_on(made)).transpose().map(|_| Vec::new())
+    }
+
+    fn whole(&mut self) -> Result<Vec<Staged>> {
         let (recipe, job) = (self.recipe, self.task.job);
-        if let Some(other) = &self.task.validate_against {
+        if let Some(other) = self.task.validate_against {
             return self.compare(other).map(|()| Vec::new());
         }
         // Never freed: the process is about to end, and freeing a module takes longer than most passes.
@@ -81,9 +99,7 @@ impl Compilation<'_, '_> {
             pending.finish(module)?;
         }
         if let (Some(path), Some(manifest)) = (&job.manifest, manifest) {
-            let json =
-                serde_json::to_string_pretty(&manifest).map_err(|cause| Error::of_kind(ErrorKind::Output, cause))?;
-            staged.push(Staged::bytes(path, (json + "\n").as_bytes())?);
+            staged.push(Staged::manifest(path, &manifest)?);
         }
         Ok(staged)
     }
@@ -93,7 +109,7 @@ impl Compilation<'_, '_> {
         let other_context = &*Box::leak(Box::new(Context::create()));
         let modules = ManuallyDrop::new(self.read_in_time(|this| {
             this.trail.enter(trail::READING);
-            let before = this.load(&this.task.input)?;
+            let before = this.load(this.task.input)?;
             this.trail.enter(trail::READING_OTHER);
             let after = this.load_into(other, other_context).map_err(|mut error| {
                 error.diagnostic_mut().input = Some(other.name().display().to_string());
@@ -113,8 +129,8 @@ impl Compilation<'_, '_> {
         if task.time_left.is_some() {
             return read(self);
         }
-        let sources = task.libraries.iter().chain([&task.input]).chain(&task.validate_against);
-        let bytes = sources.map(|source| source.size()).fold(0, u64::saturating_add);
+        let sources = task.libraries.iter().map(AsRef::as_ref).chain([task.input]).chain(task.validate_against);
+        let bytes = sources.map(Source::size).fold(0, u64::saturating_add);
         os::with_processor_time(READING_SECONDS + (bytes >> 20) * READING_SECONDS_PER_MIB, || read(self))
     }
 
@@ -122,7 +138,7 @@ impl Compilation<'_, '_> {
     fn prepare(&mut self) -> Result<(Module<'static>, Vec<Module<'static>>)> {
         let (task, recipe) = (self.task, self.recipe);
         self.trail.enter(trail::READING);
-        let mut module = self.load(&task.input)?;
+        let mut module = self.load(task.input)?;
         if !task.libraries.is_empty() {
             self.trail.enter(trail::LINKING);
             let libraries = task.libraries.iter().map(|library| self.load(library)).collect::<Result<Vec<_>>>()?;
