@@ -1,12 +1,15 @@
-//! `globaloffset` on random call graphs: kernel and twin run on the CPU, and must agree with a model.
+//! `globaloffset` on random call graphs: kernel and twin must do what the kernel did.
 
 use std::cell::Cell;
 use std::fmt::Write;
 
+use inkpass::inkwell::context::Context;
+use inkpass::{Source, ir};
+use inkpass_exec::{Options, Verdict};
 use inkpass_tests::seeded;
 use proptest::prelude::*;
 
-use crate::host::{AMDGPU, NVPTX, execute, lowered_for_host};
+use crate::common::{AMDGPU, NVPTX, registry};
 
 const FUNCTIONS: usize = 6;
 const FUEL: u32 = 4;
@@ -31,7 +34,6 @@ enum Term {
 struct Program {
     bodies: Vec<(Vec<Term>, &'static str)>,
     table: Vec<usize>,
-    offset: [u32; 3],
 }
 
 fn programs() -> impl Strategy<Value = Program> {
@@ -49,30 +51,10 @@ fn programs() -> impl Strategy<Value = Program> {
     let attributes =
         prop::sample::select(&["", "noinline", "noinline nounwind willreturn memory(none)", "memory(none)"][..]);
     let bodies = prop::collection::vec((prop::collection::vec(term, 0..4), attributes), FUNCTIONS);
-    (bodies, prop::collection::vec(function(), 1..4), any::<[u32; 3]>()).prop_map(|(bodies, table, offset)| Program {
-        bodies,
-        table,
-        offset,
-    })
+    (bodies, prop::collection::vec(function(), 1..4)).prop_map(|(bodies, table)| Program { bodies, table })
 }
 
 impl Program {
-    fn expected(&self, function: usize, fuel: u32, offset: [u32; 3]) -> u64 {
-        let Some(left) = fuel.checked_sub(1) else { return 1 };
-        let entry = |index: usize| self.table[(index + left as usize) % self.table.len()];
-        self.bodies[function].0.iter().fold(7, |sum: u64, term| {
-            sum.wrapping_mul(31).wrapping_add(match *term {
-                Term::ReadAxis(axis) | Term::ReadThroughPointer(axis) => offset[axis].into(),
-                Term::ReadByFuel => offset.get(left as usize).copied().unwrap_or(0).into(),
-                Term::Call(callee) | Term::CallAlias(callee) | Term::Invoke(callee) => {
-                    self.expected(callee, left, offset)
-                }
-                Term::CallTable(index) => self.expected(entry(index), left, offset),
-                Term::IsInTable(index, function) => (entry(index) == function).into(),
-            })
-        })
-    }
-
     fn term(&self, term: &Term, n: usize, pointer: &str, intrinsic: &str) -> String {
         let entry = |index| {
             format!(
@@ -111,22 +93,23 @@ impl Program {
         };
         let table: Vec<_> = self.table.iter().map(|function| format!("ptr @f{function}")).collect();
         let mut ir = format!(
-            "@table = constant [{} x ptr] [{}]
+            "target triple = \"{triple}\"
+             @table = constant [{} x ptr] [{}]
              declare {pointer} @{intrinsic}()
              declare i64 @_Z17get_global_offsetj(i32)
              declare i64 @_Z22__spirv_GlobalOffset_xv()
              declare i64 @_Z22__spirv_GlobalOffset_yv()
              declare i64 @_Z22__spirv_GlobalOffset_zv()
              define i32 @personality(...) {{ ret i32 0 }}
-             define i64 @word({pointer} %words, i32 %axis) noinline {{
+             define internal i64 @word({pointer} %words, i32 %axis) noinline {{
                %at = getelementptr i32, {pointer} %words, i32 %axis
                %word = load i32, {pointer} %at
                %wide = zext i32 %word to i64
                ret i64 %wide
              }}
-             define {kernel} void @k(ptr %out) memory(argmem: write) {{
+             define {kernel} void @k(ptr %out) memory(argmem: readwrite) {{
                %result = tail call i64 @f0(i32 {FUEL})
-               store i64 %result, ptr %out
+               atomicrmw xchg ptr %out, i64 %result monotonic
                ret void
              }}\n",
             table.len(),
@@ -154,35 +137,35 @@ impl Program {
     }
 }
 
+/// Whether the kernel, and its twin at an offset, do after `passes` what the kernel of `text` does.
+fn verdict(text: &str, passes: &str) -> Verdict {
+    let (context, registry) = (Context::create(), registry());
+    let decode = |module: ir::Module<'_>| inkpass_exec::Program::on(module, registry.device_for(module));
+    let mut module = Source::bytes("kernel.ll", text).load(&context).unwrap();
+    let before = ir::Module::view(&module, decode);
+    registry.pipeline(passes).unwrap().run(&mut module).unwrap();
+    // The offset is all that the result depends on, so a few launches do.
+    let mut options = Options::default();
+    options.is_thorough = false;
+    let checks = before.compare(&ir::Module::view(&module, decode), &options);
+    let difference = checks.iter().find(|it| matches!(it.verdict, Verdict::Differs(_)));
+    difference.or(checks.iter().find(|it| it.function == "k")).unwrap().verdict.clone()
+}
+
 #[test]
-fn kernel_and_twin_compute_what_the_model_does() {
-    let with_twin = Cell::new(0);
-    let result = seeded(60).run(&(programs(), prop::sample::select(&[NVPTX, AMDGPU][..])), |(program, triple)| {
-        let lowered = lowered_for_host(triple, "globaloffset", &program.ir(triple));
-        let has_twin = lowered.contains("@k_with_offset(");
-        with_twin.set(with_twin.get() + usize::from(has_twin));
-        // As the runtime does, ignore the offset if there is no twin.
-        let second = match (has_twin, triple) {
-            (false, _) => "@k(ptr %second)",
-            (true, NVPTX) => "@k_with_offset(ptr %second, ptr byval([3 x i32]) @offset)",
-            (true, _) => "@k_with_offset(ptr %second, ptr @offset)",
-        };
-        let [x, y, z] = program.offset.map(|word| word as i32);
-        let whole = format!(
-            "{lowered}@offset = global [3 x i32] [i32 {x}, i32 {y}, i32 {z}]
-             define void @main(ptr %out) {{
-               call void @k(ptr %out)
-               %second = getelementptr i64, ptr %out, i32 1
-               call void {second}
-               ret void
-             }}"
-        );
-        let expected = [program.expected(0, FUEL, [0; 3]), program.expected(0, FUEL, program.offset)];
-        for passes in ["", "default<O2>,mergefunc"] {
-            prop_assert_eq!(execute(&whole, passes, 2), expected, "after `{}`:\n{}", passes, whole);
+fn kernel_and_twin_do_what_the_kernel_did() {
+    let needing_twin = Cell::new(0);
+    let result = seeded(100).run(&(programs(), prop::sample::select(&[NVPTX, AMDGPU][..])), |(program, triple)| {
+        let ir = program.ir(triple);
+        // The optimizer acts on any attribute that the pass has left untrue.
+        for passes in ["globaloffset", "globaloffset,default<O2>,mergefunc"] {
+            let verdict = verdict(&ir, passes);
+            prop_assert!(matches!(verdict, Verdict::Same), "{:?} after `{}`:\n{}", verdict, passes, ir);
         }
+        let needs_twin = matches!(verdict(&ir, "globaloffset<no-clones>"), Verdict::Differs(_));
+        needing_twin.set(needing_twin.get() + usize::from(needs_twin));
         Ok(())
     });
     result.unwrap();
-    assert!(with_twin.get() >= 20, "only {} programs could reach a read", with_twin.get());
+    assert!(needing_twin.get() >= 20, "the offset shows in only {} programs", needing_twin.get());
 }

@@ -2,7 +2,7 @@
 
 use inkpass::testing::transform;
 
-use crate::host::{AMDGPU, NVPTX, registry};
+use crate::common::{AMDGPU, NVPTX, registry};
 
 /// A method with a declaration and a loop, an inlined callee, a label, an assignment, and a kernel.
 const PROGRAM: &str = r#"

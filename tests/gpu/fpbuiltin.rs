@@ -3,7 +3,7 @@
 use inkpass::Result;
 use inkpass::testing::{Transformed, transform};
 
-use crate::host::registry;
+use crate::common::registry;
 
 const SCALE: &str = r#"
 target triple = "nvptx64-nvidia-cuda"

@@ -1,9 +1,9 @@
 //! The GPU passes, through the library.
 
 mod call_graphs;
+mod common;
 mod debug_info;
 mod fpbuiltin;
-mod host;
 mod images;
 mod linking;
 mod narrow_index;

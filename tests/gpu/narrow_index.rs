@@ -6,7 +6,7 @@ use inkpass::Source;
 use inkpass::inkwell::context::Context;
 use inkpass::testing::{Transformed, transform};
 
-use crate::host::registry;
+use crate::common::registry;
 
 const TRIPLE: &str = "target triple = \"nvptx64-nvidia-cuda\"\n";
 

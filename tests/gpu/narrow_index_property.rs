@@ -88,7 +88,7 @@ fn with_fit_checked(program: &Program) -> String {
 fn check_random_programs(assume_fit: bool) {
     let cases = std::env::var("NARROW_INDEX_CASES").map_or(300, |text| text.parse().unwrap());
     Target::initialize_native(&InitializationConfig::default()).unwrap();
-    let registry = crate::host::registry();
+    let registry = crate::common::registry();
     let pass = if assume_fit { "function(narrow-index<assume-fit>)" } else { "function(narrow-index)" };
     let pipeline = registry.pipeline(pass).unwrap();
     let (tested, seen) = (Cell::new(0), RefCell::new(BTreeSet::new()));

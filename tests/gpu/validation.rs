@@ -1,21 +1,12 @@
 //! Kernels run on a grid, and a lowering is held to its contract.
 
-use inkpass::inkwell::context::Context;
 use inkpass::ir::Opcode;
 use inkpass::testing::{transform, transform_and_validate};
-use inkpass::{ErrorKind, ModuleCx, Registry, Result, Source, Validation};
-use inkpass_gpu::Targets;
+use inkpass::{ErrorKind, ModuleCx};
 
-const NVPTX: &str = "nvptx64-nvidia-cuda";
-const AMDGPU: &str = "amdgcn-amd-amdhsa";
+use crate::common::{AMDGPU, NVPTX, compare, registry};
 
 const BARRIER: &str = "call void @_Z7barrierj(i32 1)";
-
-fn registry() -> Registry {
-    let mut registry = Registry::new();
-    inkpass_gpu::register(&mut registry, &Targets::built_in()).unwrap();
-    registry
-}
 
 /// A kernel that leaves the `%result` of `body` in a place of each work-item's own, where `%value` was.
 fn kernel(triple: &str, body: &str) -> String {
@@ -43,12 +34,6 @@ fn kernel(triple: &str, body: &str) -> String {
             ret void
         }}\n"
     )
-}
-
-fn compare(before: &str, after: &str) -> Result<Validation> {
-    let (first, second) = (Context::create(), Context::create());
-    let before = Source::bytes("before.ll", before).load(&first).unwrap();
-    inkpass::validate_with(&registry(), &before, &Source::bytes("after.ll", after).load(&second).unwrap())
 }
 
 #[track_caller]
