@@ -123,14 +123,14 @@ def check_shape(checks, program, number, case, shape, random):
     checks.compare(what, results.read(), expected, case.matches)
 
 
-def check_all(cases, level="-O2"):
+def check_all(cases, level="-O2", engine=Program):
     checks = Checks()
     random = Random(1)
     for gpu in LANES:
         chosen = [case for case in cases if gpu in case.gpus]
         declarations = "\n".join(sorted({case.declaration for case in chosen}))
         kernels = "".join(KERNEL.format(number=number, case=case) for number, case in enumerate(chosen))
-        program = Program(WORK_ITEM + declarations + kernels, gpu, level)
+        program = engine(WORK_ITEM + declarations + kernels, gpu, level)
         for number, case in enumerate(chosen):
             for shape in case.shapes:
                 check_shape(checks, program, number, case, shape, random)

@@ -1,6 +1,5 @@
 """A host for NVIDIA's images, as docs/images.md describes one, and OpenCL's image formats."""
 
-import ctypes
 import struct
 from dataclasses import dataclass
 
@@ -62,6 +61,10 @@ class Format:
 
     def __str__(self):
         return f"{self.order} {self.data_type}"
+
+    @property
+    def codes(self):
+        return ORDERS[self.order][0], DATA_TYPES[self.data_type][0]
 
     @property
     def channels(self):
@@ -211,8 +214,7 @@ class Image:
             surface = self.memory.address
         else:
             surface = self.create_object(is_surface=True)
-        self.codes = (ORDERS[format_.order][0], DATA_TYPES[format_.data_type][0])
-        self.descriptor = Buffer(UCHAR, struct.pack("QQ6i", texture, surface, *kind.extent, *self.codes))
+        self.descriptor = Buffer(UCHAR, struct.pack("QQ6i", texture, surface, *kind.extent, *format_.codes))
         self.argument = self.descriptor.argument
 
     def create_object(self, is_surface):
@@ -221,8 +223,8 @@ class Image:
         number = 2 if code in "ef" else int(code.islower())
         channels = [number, struct.calcsize(code), len(self.format.layout), self.format.suffix != "f"]
         fields = [self.memory.address, is_surface, self.kind.shape, width, height, depth * layers, *channels]
-        self.objects.append(ctypes.create_string_buffer(struct.pack("Q9I", *fields)))
-        return ctypes.addressof(self.objects[-1])
+        self.objects.append(Buffer(UCHAR, struct.pack("Q9I", *fields)))
+        return self.objects[-1].address
 
     def color_at(self, position):
         return self.format.color(self.texels[position])

@@ -79,7 +79,8 @@ class Buffer:
         if type_.length > 1:
             values = [element for vector in values for element in (*vector, 0)[: type_.stride]]
         self.layout = f"{len(values)}{type_.code}"
-        self.memory = ctypes.create_string_buffer(struct.calcsize(self.layout) + self.ALIGNMENT)
+        self.size = struct.calcsize(self.layout)
+        self.memory = ctypes.create_string_buffer(self.size + self.ALIGNMENT)
         self.start = -ctypes.addressof(self.memory) % self.ALIGNMENT
         self.address = ctypes.addressof(self.memory) + self.start
         self.argument = ctypes.c_void_p(self.address)
@@ -88,6 +89,15 @@ class Buffer:
     @classmethod
     def unwritten(cls, type_, count):
         return cls(type_, [unwritten(type_)] * count)
+
+    @property
+    def data(self):
+        return ctypes.string_at(self.address, self.size)
+
+    @data.setter
+    def data(self, data):
+        assert len(data) == self.size
+        ctypes.memmove(self.address, data, self.size)
 
     def read(self):
         elements = struct.unpack_from(self.layout, self.memory, self.start)

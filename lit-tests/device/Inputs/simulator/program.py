@@ -54,6 +54,7 @@ def runtime_objects():
     return [folder / f"{source.stem}.o" for source in sources]
 
 
+@functools.cache
 def compile_for_gpu(source, gpu, level):
     if gpu.startswith("sm_"):
         target = ["--target=nvptx64-nvidia-cuda", f"-march={gpu}", "--cuda-feature=+ptx80"]
@@ -79,6 +80,8 @@ def three(sizes):
 
 
 class Program:
+    engine = "simulator"
+
     def __init__(self, source, gpu, level="-O2"):
         self.gpu = gpu
         self.lanes = LANES[gpu]

@@ -43,17 +43,25 @@ def image_adapter(declaration):
     types = parameters.split(", ")[1:]
     named = ", ".join(f"{type_} %operand{index}" for index, type_ in enumerate(types))
     lines = [f"define internal {result} @{name}(i64 %handle, {named}) {{"]
+    lines.append("  %object = inttoptr i64 %handle to ptr")
     lines += ["  %operands = alloca [8 x i32]", "  %results = alloca [4 x i32]"]
     for index, type_ in enumerate(types):
         lines.append(f"  %slot{index} = getelementptr i32, ptr %operands, i64 {index}")
         lines.append(f"  store {type_} %operand{index}, ptr %slot{index}")
     constants = f"i32 {SHAPES[shape]}, i32 {OPERANDS[operand]}"
-    lines.append(f"  call void @simulator_{instruction}(i64 %handle, {constants}, ptr %operands, ptr %results)")
+    lines.append(f"  call void @simulator_{instruction}(ptr %object, {constants}, ptr %operands, ptr %results)")
     if result == "void":
         lines.append("  ret void")
     else:
         lines += [f"  %result = load {result}, ptr %results", f"  ret {result} %result"]
     return "\n".join([*lines, "}"])
+
+
+def adapt_images(module):
+    module = IMAGE_INTRINSIC.sub(image_adapter, module)
+    for instruction in ["tex", "suld", "sust"]:
+        module += f"declare void @simulator_{instruction}(ptr, i32, i32, ptr, ptr)\n"
+    return module
 
 
 def retarget(module):
@@ -76,8 +84,6 @@ def retarget(module):
     replace(r"^declare .*@(nvvm|amdgcn)_.*", lambda declaration: declaration[0].replace(" immarg", ""))
     replace(r"@vprintf\b", "@cuda_vprintf")
 
-    module = IMAGE_INTRINSIC.sub(image_adapter, mark_meetings(module))
-    for instruction in ["tex", "suld", "sust"]:
-        module += f"declare void @simulator_{instruction}(i64, i32, i32, ptr, ptr)\n"
+    module = adapt_images(mark_meetings(module))
     module += f'@dynamic_shared = global [{DYNAMIC_SHARED_BYTES} x i8] undef, section "shared_memory", align 128\n'
     return module + "".join(kernel_entry(*kernel) for kernel in kernels)

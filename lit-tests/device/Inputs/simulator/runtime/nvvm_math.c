@@ -27,12 +27,18 @@ double nvvm_add_rn_d(double x, double y) { return x + y; }
 float nvvm_mul_rn_f(float x, float y) { return x * y; }
 double nvvm_mul_rn_d(double x, double y) { return x * y; }
 
+// The interpreter has no rounding modes, so this rounds to the nearest and then steps to a neighbour.
 static float fused(int rounding, float x, float y, float z) {
-#pragma STDC FENV_ACCESS ON
-    fesetround(rounding);
-    float result = fmaf(x, y, z);
-    fesetround(FE_TONEAREST);
-    return result;
+    double product = (double)x * y, sum = product + z, part = sum - product;
+    union {
+        float real;
+        uint32_t bits;
+    } result = {sum};
+    double rest = (sum - result.real) + ((product - (sum - part)) + (z - part));
+    if (rounding == FE_DOWNWARD ? rest < 0 : rest * sum < 0) {
+        result.bits += rounding == FE_DOWNWARD && sum < 0 ? 1 : -1;
+    }
+    return result.real;
 }
 
 float nvvm_fma_rz_f(float x, float y, float z) { return fused(FE_TOWARDZERO, x, y, z); }
@@ -49,14 +55,14 @@ int32_t nvvm_f2i_rz(float x) { return isnan(x) ? 0 : fmin(fmax(x, INT32_MIN), IN
 int32_t nvvm_f2i_rn(float x) { return nvvm_f2i_rz(rintf(x)); }
 int32_t nvvm_d2i_rn(double x) { return isnan(x) ? 0 : fmin(fmax(rint(x), INT32_MIN), INT32_MAX); }
 
-static uint64_t bits_of(double x) {
+static uint64_t bits_of_double(double x) {
     uint64_t bits;
     memcpy(&bits, &x, sizeof bits);
     return bits;
 }
 
-uint32_t nvvm_d2i_lo(double x) { return bits_of(x); }
-uint32_t nvvm_d2i_hi(double x) { return bits_of(x) >> 32; }
+uint32_t nvvm_d2i_lo(double x) { return bits_of_double(x); }
+uint32_t nvvm_d2i_hi(double x) { return bits_of_double(x) >> 32; }
 
 double nvvm_lohi_i2d(uint32_t low, uint32_t high) {
     uint64_t bits = (uint64_t)high << 32 | low;
