@@ -7,8 +7,9 @@ from random import Random
 
 from checks import Checks
 from collectives import spirv
-from simulator.program import LANES, Program
-from values import CHAR, DOUBLE, FLOAT, HALF, INT, ULONG, USHORT, Buffer, unwritten
+from comparison import Comparison
+from opencl import oclgrind
+from values import CHAR, DOUBLE, FLOAT, HALF, INT, ULONG, USHORT, Buffer
 
 CAPACITY = 100
 # After the wait each work-item reverses elements that others copied, and the group copies those out.
@@ -31,25 +32,33 @@ FORMS = {
 }
 TYPES = [CHAR, USHORT.vector(3), HALF, INT, FLOAT.vector(4), DOUBLE.vector(16)]
 
-source = spirv("void", "GroupWaitEvents", INT, INT, "event_t *")
+PREAMBLE = """
+#ifdef PEER
+#define __spirv_GroupAsyncCopy(scope, ...) async_work_group_strided_copy(__VA_ARGS__)
+#define __spirv_GroupWaitEvents(scope, ...) wait_group_events(__VA_ARGS__)
+// Oclgrind has no cl_khr_fp16.
+#define half ushort
+#else
+{}
+#endif
+"""
+
+declarations, kernels = spirv("void", "GroupWaitEvents", INT, INT, "event_t *"), ""
 for type_ in TYPES:
     for to, origin in [("local", "global"), ("global", "local")]:
         pointers = [f"{to} {type_} *", f"const {origin} {type_} *"]
-        source += spirv("event_t", "GroupAsyncCopy", INT, *pointers, ULONG, ULONG, "event_t")
+        declarations += spirv("event_t", "GroupAsyncCopy", INT, *pointers, ULONG, ULONG, "event_t")
     for form, (copy, wait, _) in FORMS.items():
         copies = {"copy_in": copy.format("staged, from"), "copy_out": copy.format("to, reversed")}
-        source += KERNEL.format(name=f"{form}_{type_}", type=type_, capacity=CAPACITY, wait=wait, **copies)
+        kernels += KERNEL.format(name=f"{form}_{type_}", type=type_, capacity=CAPACITY, wait=wait, **copies)
 
 checks, random = Checks(), Random(1)
-for gpu in LANES:
-    program = Program(source, gpu)
-    for type_, form, shape, count in itertools.product(TYPES, FORMS, [(77,), (3, 5, 3)], [5, CAPACITY]):
-        stride = 3 if FORMS[form][2] else 1
-        values = [type_.any_value(random) for _ in range(count * stride)]
-        to = Buffer.unwritten(type_, len(values) + 1)
-        sizes = [ctypes.c_uint64(count), ctypes.c_uint64(stride)]
-        program.launch(f"{form}_{type_}", (1,), shape, to, Buffer(type_, values), *sizes)
-        expected = [unwritten(type_)] * (len(values) + 1)
-        expected[:-1:stride] = values[::stride][::-1]
-        checks.compare(f"{form} copy of {count} {type_} on {gpu} in a group of {shape}", to.read(), expected)
+comparison = Comparison(checks, PREAMBLE.format(declarations) + kernels, oclgrind(), share=0.2)
+for type_, form, shape, count in itertools.product(TYPES, FORMS, [(77,), (3, 5, 3)], [5, CAPACITY]):
+    stride = 3 if FORMS[form][2] else 1
+    values = [type_.any_value(random) for _ in range(count * stride)]
+    buffers = [Buffer.unwritten(type_, len(values) + 1), Buffer(type_, values)]
+    sizes = [ctypes.c_uint64(count), ctypes.c_uint64(stride)]
+    what = f"{form} copy of {count} {type_} in a group of {shape}"
+    comparison.run(what, f"{form}_{type_}", (1,) * len(shape), shape, *buffers, *sizes)
 checks.finish()
