@@ -4,7 +4,7 @@ use inkpass::ir::{Module, Type};
 
 use super::request::{Recipe, Request, recipe};
 use super::signature::{Element, Parameter};
-use super::{half, saturate};
+use super::{half, integer, saturate};
 use crate::gpu::Vendor;
 
 /// C's functions that OpenCL C has under the same name and with the same meaning.
@@ -16,6 +16,7 @@ const SHARED_WITH_C: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil co
 pub(super) fn plan<'ir>(request: &Request<'_, 'ir>) -> Option<Recipe<'ir>> {
     approximate(request)
         .or_else(|| from_library(request))
+        .or_else(|| integer::plan(request))
         .or_else(|| saturate::plan(request))
         .or_else(|| half::plan(request, plan))
         .or_else(|| {

@@ -7,6 +7,7 @@ mod body;
 mod collectives;
 mod forward;
 mod half;
+mod integer;
 mod overloads;
 mod pointers;
 mod relational;
@@ -44,6 +45,7 @@ pub(crate) fn is_ours(symbol: &[u8], vendor: Vendor) -> bool {
         || name.starts_with("work_group_")
         || name.starts_with("async_work_group_")
         || name == "wait_group_events"
+        || integer::is_mended(name, symbol)
         || saturate::is_from_float(name, symbol)
         || (vendor == Vendor::Nvidia && half::directed_store(name).is_some())
 }
