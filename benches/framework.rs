@@ -1,5 +1,7 @@
 //! The framework beside LLVM's own ways of doing the same. Each group has `ours` and `baseline`.
 
+use std::cell::RefCell;
+
 use divan::Bencher;
 use inkpass::{FunctionCx, Registry, RunOptions, Source};
 use inkwell::context::Context;
@@ -43,10 +45,12 @@ fn through_llvm(pipeline: &'static str) -> impl Fn(&mut Module<'_>) {
     move |module| module.run_passes(pipeline, &machine, PassBuilderOptions::create()).unwrap()
 }
 
+/// All share it. The time is mostly cache misses, and a module that is built where another was freed has more of them.
 fn on_one_module(bencher: Bencher, run: impl Fn(&mut Module<'_>)) {
-    let context = Context::create();
-    let mut module = module(&context, FUNCTIONS);
-    bencher.bench_local(|| run(&mut module));
+    thread_local! {
+        static MODULE: RefCell<Module<'static>> = module(Box::leak(Box::new(Context::create())), FUNCTIONS).into();
+    }
+    MODULE.with_borrow_mut(|module| bencher.bench_local(|| run(module)));
 }
 
 #[divan::bench_group(sample_count = 20)]

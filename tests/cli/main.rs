@@ -17,4 +17,5 @@ mod released_formats;
 mod reproducers;
 mod targets;
 mod terminal;
+mod units;
 mod validation;

@@ -92,7 +92,9 @@ impl Folder {
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.0.path()).stdin(Stdio::null());
-        for name in ["INKPASS_LOG", "INKPASS_CALL_STACK_LEVEL", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"] {
+        let ours = ["INKPASS_LOG", "INKPASS_CALL_STACK_LEVEL", "INKPASS_CACHE_DIR", "INKPASS_CACHE_SIZE"];
+        let jobservers = ["CARGO_MAKEFLAGS", "MAKEFLAGS", "MFLAGS"];
+        for name in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"].iter().chain(&ours).chain(&jobservers) {
             command.env_remove(name);
         }
         command

@@ -28,6 +28,9 @@ mod manual {
     #[doc = include_str!("../../docs/own-tool.md")]
     struct OwnTool;
 
+    #[doc = include_str!("../../docs/many-kernels.md")]
+    struct ManyKernels;
+
     #[doc = include_str!("../../docs/report.md")]
     struct Report;
 

@@ -149,3 +149,19 @@ MDNode *ink_attachment(Value *V, unsigned Kind) {
 
 Str ink_scope_file(DIScope *Scope) { return str(Scope->getFilename()); }
 }
+
+// Lists the instructions that follow `After`, or with null the first ones, and returns how many fitted.
+extern "C" size_t ink_list_instructions(Function *F, Instruction *After, Instruction **To, size_t Room) {
+  // Each link of the list is a cache miss, but readers and builders allocate instructions one after another.
+  constexpr uintptr_t Ahead = 2048, Line = 64;
+  size_t Count = 0;
+  for (auto Block = After ? After->getParent()->getIterator() : F->begin(); Block != F->end(); ++Block, After = nullptr)
+    for (Instruction &I : make_range(After ? std::next(After->getIterator()) : Block->begin(), Block->end())) {
+      if (Count == Room)
+        return Count;
+      for (uintptr_t Offset : {Ahead, Ahead + Line, Ahead + 2 * Line})
+        __builtin_prefetch(reinterpret_cast<void *>(reinterpret_cast<uintptr_t>(&I) + Offset));
+      To[Count++] = &I;
+    }
+  return Count;
+}

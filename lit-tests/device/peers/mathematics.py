@@ -47,8 +47,8 @@ def arguments_for(type_, random):
 
 def applies_for(call):
     if call.startswith("lgamma"):
-        # OpenCL sets no bound, and near its zeros none holds. libdevice converts a NaN to an integer, which is poison.
-        return lambda a, b, c: a <= -11 or a >= 3
+        # OpenCL sets no bound, and near its zeros none holds.
+        return lambda a, b, c: not -11 < a < 3
     if call.startswith("(lgamma_r"):
         # At a pole the sign must be 0, and PoCL's is not.
         return lambda a, b, c: a > 0 or a % 1 > 0

@@ -21,7 +21,7 @@ AS_IT_IS(sin) AS_IT_IS(cos) AS_IT_IS(tan) AS_IT_IS(asin) AS_IT_IS(acos) AS_IT_IS
 AS_IT_IS(sinh) AS_IT_IS(cosh) AS_IT_IS(tanh) AS_IT_IS(asinh) AS_IT_IS(acosh) AS_IT_IS(atanh)
 AS_IT_IS(exp) AS_IT_IS(exp2) AS_IT_IS(exp10) AS_IT_IS(expm1)
 AS_IT_IS(log) AS_IT_IS(log2) AS_IT_IS(log10) AS_IT_IS(log1p)
-AS_IT_IS(cbrt) AS_IT_IS(erf) AS_IT_IS(erfc) AS_IT_IS(tgamma) AS_IT_IS(lgamma)
+AS_IT_IS(cbrt) AS_IT_IS(erf) AS_IT_IS(erfc) AS_IT_IS(tgamma)
 FOR_EACH_TYPE(LIBDEVICE_BINARY, atan2)
 FOR_EACH_TYPE(LIBDEVICE_BINARY, fmod)
 FOR_EACH_TYPE(LIBDEVICE_BINARY, remainder)
@@ -32,6 +32,12 @@ FOR_EACH_TYPE(LIBDEVICE_BINARY, remainder)
     BINARY(T, ldexp, int, __nv_ldexp##f(x, y))                                                                         \
     FOR_EACH_LENGTH(LDEXP_BY_SCALAR, T)
 FOR_EACH_TYPE(LDEXP)
+
+// libdevice converts a NaN to an integer here.
+#define LGAMMA(T, f)                                                                                                   \
+    T __nv_lgamma##f(T);                                                                                               \
+    UNARY(T, lgamma, x != x ? x : __nv_lgamma##f(x))
+FOR_EACH_TYPE(LGAMMA)
 
 // Here libdevice has such a conversion too, so it is kept from huge numbers, which are all even.
 #define HALF_TURNS(T, f)                                                                                               \

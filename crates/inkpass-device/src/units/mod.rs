@@ -52,7 +52,8 @@ const METADATA_KINDS: &str = "srcloc kernel_arg_addr_space kernel_arg_access_qua
     kernel_arg_type_qual kernel_arg_name reqd_work_group_size work_group_size_hint vec_type_hint \
     intel_reqd_sub_group_size kernel_arg_buffer_location kernel_arg_runtime_aligned kernel_arg_exclusive_ptr \
     sycl_fixed_targets sycl_kernel_omit_args sycl_used_aspects sycl_declared_aspects work_group_num_dim \
-    amdgpu.no.fine.grained.memory amdgpu.no.remote.memory amdgpu.ignore.denormal.mode amdgpu.uniform amdgpu.noclobber";
+    amdgpu.no.fine.grained.memory amdgpu.no.remote.memory amdgpu.ignore.denormal.mode amdgpu.uniform amdgpu.noclobber \
+    heapallocsite max_work_group_size";
 const SCOPES: &str = "block cluster device agent workgroup wavefront one-as agent-one-as workgroup-one-as \
     wavefront-one-as singlethread-one-as cluster-one-as";
 

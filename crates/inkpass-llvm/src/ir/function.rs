@@ -13,6 +13,12 @@ use crate::ffi::{self, Sink, Str};
 
 unsafe extern "C" {
     safe fn ink_first_insertion_point(block: Block<'_>) -> Option<Instruction<'_>>;
+    fn ink_list_instructions<'ir>(
+        function: Function<'ir>,
+        after: Option<Instruction<'ir>>,
+        to: *mut Instruction<'ir>,
+        room: usize,
+    ) -> usize;
     safe fn ink_final_call(block: Block<'_>) -> Option<Call<'_>>;
     safe fn ink_block_is_pad(block: Block<'_>) -> bool;
     safe fn ink_block_address_taken(block: Block<'_>) -> bool;
@@ -130,8 +136,18 @@ impl<'ir> Function<'ir> {
     /// Every instruction, in the order that they are written.
     pub fn instructions(self) -> Snapshot<Instruction<'ir>> {
         let mut all = Vec::with_capacity(64);
-        self.linked_instructions().for_each(|instruction| all.push(instruction));
-        all.into_iter()
+        loop {
+            let (last, room) = (all.last().copied(), all.spare_capacity_mut());
+            // SAFETY: `last` is in this function, and the shim fills as many slots as it says.
+            unsafe {
+                let count = ink_list_instructions(self, last, room.as_mut_ptr().cast(), room.len());
+                all.set_len(all.len() + count);
+            }
+            if all.len() < all.capacity() {
+                return all.into_iter();
+            }
+            all.reserve(all.len());
+        }
     }
 
     /// Every `call` and `invoke` in the function.
