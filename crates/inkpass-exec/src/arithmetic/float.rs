@@ -84,10 +84,15 @@ pub(crate) fn classes(format: FloatFormat, x: Scalar) -> u32 {
     }
 }
 
+/// The classes that `nnan` and `ninf` rule out.
+pub(crate) fn forbidden_classes(flags: Flags) -> u32 {
+    let nan = if flags.contains(Flags::NO_NANS) { NAN } else { 0 };
+    nan | if flags.contains(Flags::NO_INFINITIES) { INFINITE } else { 0 }
+}
+
 /// Whether `x` is poison, or `nnan` or `ninf` may make it so.
 pub(crate) fn is_spoilt(format: FloatFormat, flags: Flags, x: Scalar) -> bool {
-    let forbidden = if flags.contains(Flags::NO_NANS) { NAN } else { 0 }
-        | if flags.contains(Flags::NO_INFINITIES) { INFINITE } else { 0 };
+    let forbidden = forbidden_classes(flags);
     x.is_poison || (forbidden != 0 && classes(format, x) & forbidden != 0)
 }
 

@@ -201,12 +201,15 @@ impl<'a, 'p> Runs<'a, 'p> {
     fn compare_events(&mut self, old: &Event<'p>, new: &Event<'p>) -> Result<Option<Mismatch>> {
         let location = new.location.or(old.location).cloned();
         let is_alike = old.name == new.name && old.arguments.len() == new.arguments.len();
+        // A volatile store leaves bits, of whatever type.
+        let is_access = old.name.starts_with("a volatile");
+        let fits = |old: Lane, new: Lane| old == new || (is_access && old.bits() == new.bits());
         if !is_alike
             || !old
                 .arguments
                 .iter()
                 .zip(&new.arguments)
-                .all(|(old, new)| old.0 == new.0 && self.refines(old.0, old.1, new.1))
+                .all(|(old, new)| fits(old.0, new.0) && self.refines(old.0, old.1, new.1))
         {
             return Ok(Some(Mismatch {
                 before: call_text(self.before, old),
@@ -226,6 +229,17 @@ impl<'a, 'p> Runs<'a, 'p> {
                     after: say(self.after, new, is),
                     location,
                 }));
+            }
+        }
+        for (key, was) in &old.kept {
+            let Some((_, is)) = new.kept.iter().find(|it| it.0 == *key) else { continue };
+            if let Some((at, lane, was, is)) = self.compare_bytes(was, is)? {
+                let say = |trace: &Trace<'p>, event, value| {
+                    let held = describe::value(Some(&trace.memory), &[(lane, value)]);
+                    format!("{}, with {held} at offset {at} of an earlier call's argument", call_text(trace, event))
+                };
+                let (before, after) = (say(self.before, old, was), say(self.after, new, is));
+                return Ok(Some(Mismatch { before, after, location }));
             }
         }
         let (Some(was), Some(is)) = (&old.pages, &new.pages) else { return Ok(None) };
@@ -315,6 +329,7 @@ pub(super) fn ending_text(trace: &Trace<'_>, result: &Shape, ending: &Ending) ->
             )
         }
         Ending::Unwound => "unwinds".to_owned(),
+        Ending::Endless => "loops for ever".to_owned(),
         Ending::Left => "ends in a call that does not return".to_owned(),
     }
 }

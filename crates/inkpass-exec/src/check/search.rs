@@ -11,6 +11,7 @@ use super::{describe, kernels};
 use crate::program::code::SymbolId;
 use crate::program::symbols::Symbol;
 use crate::run::input::{Cell, Input};
+use crate::run::machine::Trace;
 use crate::run::path::Path;
 use crate::run::version::{Pair, Role};
 use crate::run::{Entry, run};
@@ -223,6 +224,7 @@ impl Search<'_> {
         self.steps += after.steps;
         self.entered = before.entered.union(&after.entered).copied().collect();
         let is_in_other_order = before.order.may_explain(after.order, !before.events.is_empty());
+        let unrecorded = unrecorded_event(&before, &after);
         let result = &self.before.header.result.shape;
         let mismatch = match (
             Runs::new(self.pair, input, &mut before, &mut after).compare(result, &old, new.as_ref().ok()),
@@ -242,6 +244,9 @@ impl Search<'_> {
         };
         if self.rewrites_library_calls && before.known_callees != after.known_callees {
             return Answer::None("a call of a library function has been rewritten".to_owned());
+        }
+        if let Some(name) = unrecorded {
+            return Answer::None(format!("`{name}` has an effect in the second version that the first leaves open"));
         }
         if is_in_other_order {
             return Answer::None("the work-items make their atomic operations or calls in another order".to_owned());
@@ -275,6 +280,12 @@ impl Search<'_> {
         let launch = kernels::describe(self.pair, self.before, &input, &mut arguments);
         (Difference { entry: name, location, arguments, launch, memory, before, after }, entered)
     }
+}
+
+/// An event that the second version has more often, and that may stand for what the first did without one.
+fn unrecorded_event(before: &Trace<'_>, after: &Trace<'_>) -> Option<Rc<str>> {
+    let count = |trace: &Trace<'_>, name: &str| trace.events.iter().filter(|it| *it.name == *name).count();
+    before.unrecorded.iter().filter(|name| count(after, name) > count(before, name)).min().cloned()
 }
 
 /// The values to try in the place of `value`, the simplest first.

@@ -46,6 +46,8 @@ pub(crate) struct Code {
     pub(crate) hints: Vec<(Operand, u128)>,
     pub(crate) parameter_names: Vec<String>,
     pub(crate) allows_null: bool,
+    /// Whether the function's attributes allow it to ignore the sign of zero.
+    pub(crate) ignores_zero_signs: bool,
     pub(crate) has_system_v_lists: bool,
 }
 
@@ -124,6 +126,8 @@ pub(crate) enum Action {
     IndirectJump(Operand, Vec<(u128, Edge)>),
     Return(Operand),
     Unreachable,
+    /// A store that the function's attributes rule out.
+    ForbiddenStore,
     /// It catches these types; none stands for all.
     LandingPad {
         catches: Vec<Option<SymbolId>>,
@@ -152,7 +156,8 @@ pub(crate) enum Operation {
     FloatFunction(FloatFunction, Licence, FloatFormat),
     /// The fast-math flags of a `phi` or `select`.
     PassOn(Flags, FloatFormat),
-    IsClass(FloatFormat),
+    /// With whether the function may flush subnormal numbers.
+    IsClass(FloatFormat, bool),
     /// To an integer of this width, signed or not.
     Saturate(FloatFormat, u32, bool),
     /// The compiler's choice, which may be this.
@@ -192,12 +197,23 @@ pub(crate) enum Callee {
     Assembly(Rc<str>, bool),
 }
 
+/// How much of a call's result its users look at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Interest {
+    WhetherZero,
+    Sign,
+    Value,
+}
+
 #[derive(Debug, Hash)]
 pub(crate) struct CallSite {
     pub(crate) callee: Callee,
     pub(crate) arguments: Vec<Operand>,
     pub(crate) header: Header,
     pub(crate) tag: Rc<Tag>,
+    /// Whether it promises that the callee leaves the caller's stack alone.
+    pub(crate) is_tail: bool,
+    pub(crate) interest: Interest,
     /// An `invoke`'s ways on: after a return, and after unwinding.
     pub(crate) exits: Option<(Edge, Edge)>,
 }
@@ -211,6 +227,16 @@ impl Action {
             Self::IndirectJump(_, cases) => cases.iter().map(|case| &case.1).collect(),
             Self::Call(site) => site.exits.iter().flat_map(|(normal, unwind)| [normal, unwind]).collect(),
             _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn only_sets_registers(&self) -> bool {
+        match self {
+            Self::Load(access) => !access.is_volatile,
+            Self::Lanes(..) | Self::Reduce(..) | Self::Regroup(..) | Self::Gather(_) | Self::Select { .. } => true,
+            Self::Freeze(..) | Self::Extract { .. } | Self::Insert { .. } | Self::Address(_) => true,
+            Self::Constrain(..) | Self::Assume(_) => true,
+            _ => false,
         }
     }
 

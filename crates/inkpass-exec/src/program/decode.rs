@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use inkpass_llvm::ir::{
-    AccessMode, Block, Clause, Flags, Function, Gep, Instruction, Kind, Node, Opcode, Slot, Type, TypeKind, Value,
+    self, AccessMode, Block, Clause, Flags, Function, Gep, Instruction, Kind, Memory, Node, Opcode, Slot, Type,
+    TypeKind, Value, ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -27,6 +28,9 @@ pub(super) struct Body<'d, 'ir> {
     /// For each edge into a block with phis, each phi and what it takes.
     incoming: FxHashMap<(Block<'ir>, Block<'ir>), Vec<(Value<'ir>, Value<'ir>)>>,
     flushes: bool,
+    /// The parameters that the function promises not to write through.
+    unwritten: Vec<Value<'ir>>,
+    may_write_globals: bool,
     /// Those of the instruction at hand.
     pub(super) attachments: Vec<(String, Node<'ir>)>,
 }
@@ -37,10 +41,19 @@ impl<'ir> Decoder<'ir> {
         let flushes = |key| attributes.string(key).is_some_and(|mode| mode.split(',').any(|it| it != "ieee"));
         let triple = self.shapes.module.triple();
         let has_system_v_lists = triple.starts_with("x86_64") && !triple.contains("windows");
+        let (memory, mut unwritten) = (attributes.memory().unwrap_or(Memory::ANY), Vec::new());
+        for (index, parameter) in function.parameters().enumerate() {
+            let has = |name| attributes.has(Slot::Parameter(index), name);
+            let is_unwritten = !memory.arguments().contains(ir::Access::WRITE) || has("readonly") || has("readnone");
+            if is_unwritten && !has("byval") {
+                unwritten.push(parameter);
+            }
+        }
         let mut body = Body {
             decoder: self,
             code: Code {
                 allows_null: attributes.has(Slot::Function, "null_pointer_is_valid"),
+                ignores_zero_signs: attributes.string("no-signed-zeros-fp-math").is_some_and(|it| it == "true"),
                 has_system_v_lists,
                 ..Code::default()
             },
@@ -48,6 +61,8 @@ impl<'ir> Decoder<'ir> {
             blocks: function.blocks().zip(0..).collect(),
             incoming: FxHashMap::default(),
             flushes: flushes("denormal-fp-math") || flushes("denormal-fp-math-f32"),
+            unwritten,
+            may_write_globals: memory.other().contains(ir::Access::WRITE),
             attachments: Vec::new(),
         };
         for (index, parameter) in function.parameters().enumerate() {
@@ -150,7 +165,11 @@ impl<'ir> Body<'_, 'ir> {
 
     pub(super) fn licence(&self, instruction: Instruction<'ir>) -> Licence {
         let is_inexact = self.attachments.iter().any(|it| it.0 == "fpmath");
-        Licence { flags: instruction.flags(), is_inexact, flushes: self.flushes }
+        let mut flags = instruction.flags();
+        if self.code.ignores_zero_signs && instruction.ty().scalar().float_format().is_some() {
+            flags |= Flags::NO_SIGNED_ZEROS;
+        }
+        Licence { flags, is_inexact, flushes: self.flushes }
     }
 
     pub(super) fn edge(&mut self, from: Block<'ir>, to: Block<'ir>) -> Result<Edge> {
@@ -254,6 +273,23 @@ impl<'ir> Body<'_, 'ir> {
         })
     }
 
+    /// Whether `pointer` is plainly made from something that the function has promised not to write.
+    fn is_unwritable(&self, mut pointer: Value<'ir>) -> bool {
+        if self.may_write_globals && self.unwritten.is_empty() {
+            return false;
+        }
+        // In code that cannot be reached, an address may be made from itself.
+        for _ in 0..16 {
+            let Some(Kind::Gep(gep)) = pointer.as_instruction().map(Instruction::kind) else { break };
+            pointer = gep.pointer();
+        }
+        let (base, _) = self.decoder.shapes.module.strip_constant_offsets(pointer);
+        match base.kind() {
+            ValueKind::Global(_) => !self.may_write_globals,
+            _ => self.unwritten.contains(&base),
+        }
+    }
+
     fn on_memory(&mut self, instruction: Instruction<'ir>) -> Result<Option<Action>> {
         Ok(Some(match instruction.kind() {
             Kind::Alloca(it) => {
@@ -262,6 +298,7 @@ impl<'ir> Body<'_, 'ir> {
             }
             Kind::Gep(it) => Action::Address(self.address(it)?),
             Kind::Load(it) => Action::Load(self.access(it.pointer(), it.ty(), &it.mode())?),
+            Kind::Store(it) if self.is_unwritable(it.pointer()) => Action::ForbiddenStore,
             Kind::Store(it) => {
                 Action::Store(self.access(it.pointer(), it.value().ty(), &it.mode())?, self.operand(it.value())?)
             }
@@ -385,6 +422,8 @@ impl<'ir> Body<'_, 'ir> {
                 (Opcode::And, Some(bits)) if number == 0 => bits,
                 (Opcode::And, Some(_)) => number,
                 (Opcode::Add, Some(added)) => number.wrapping_sub(added),
+                (Opcode::Xor, Some(flipped)) => number ^ flipped,
+                (Opcode::Mul, Some(factor)) if factor % 2 == 1 => number.wrapping_mul(inverse(factor)),
                 (Opcode::LShr | Opcode::AShr, Some(amount @ ..128)) => number << amount,
                 _ => break,
             };
@@ -394,6 +433,11 @@ impl<'ir> Body<'_, 'ir> {
             self.code.hints.push((register, number));
         }
     }
+}
+
+/// What `odd` must be multiplied by to give 1. Each of Newton's steps doubles the bits that are right.
+fn inverse(odd: u128) -> u128 {
+    (0..6).fold(odd, |guess, _| guess.wrapping_mul(2_u128.wrapping_sub(odd.wrapping_mul(guess))))
 }
 
 fn number_in(constant: Value<'_>) -> Option<u128> {

@@ -1,10 +1,13 @@
 //! Decoding calls. An intrinsic that only computes becomes an operation.
 
-use inkpass_llvm::ir::{AsmOptions, Bundle, Call, Flags, Kind, Opcode, Slot, TypeKind, Value, ValueKind};
+use inkpass_llvm::ir::{
+    AsmOptions, Bundle, Call, Flags, IntPredicate, Kind, Opcode, Slot, Tail, TypeKind, Value, ValueKind,
+};
 
-use super::code::{Action, CallSite, Callee, Input, Operation, Step, selector};
+use super::code::{Action, CallSite, Callee, Input, Interest, Operation, Step, selector};
 use super::decode::{Body, format_of};
 use super::header::{Header, Promise};
+use crate::arithmetic::float;
 use crate::arithmetic::float_functions::FloatFunction;
 use crate::arithmetic::integer_functions::IntegerFunction;
 use crate::value::{Result, Scalar, not_modelled};
@@ -36,11 +39,31 @@ const TRANSPARENT: [&str; 8] = [
     "arithmetic.fence",
 ];
 
+/// The functions whose result is defined only in its sign, or in whether it is 0.
+const COMPARISONS: [&str; 4] = ["strcmp", "strncmp", "memcmp", "bcmp"];
+
+fn interest_in(call: Call<'_>) -> Interest {
+    let callee = call.called_value().as_function().filter(|it| it.is_declaration());
+    if !callee.is_some_and(|it| COMPARISONS.contains(&it.name().as_str())) {
+        return Interest::Value;
+    }
+    let interests = call.users().map(|user| match user.kind() {
+        Kind::IntCompare(it) => match (it.predicate(), it.right().as_u64()) {
+            (IntPredicate::EQ | IntPredicate::NE, Some(0)) => Interest::WhetherZero,
+            (IntPredicate::SLT | IntPredicate::SLE | IntPredicate::SGT | IntPredicate::SGE, Some(0)) => Interest::Sign,
+            (IntPredicate::SLT, Some(1)) => Interest::Sign,
+            _ => Interest::Value,
+        },
+        _ => Interest::Value,
+    });
+    interests.max().unwrap_or(Interest::WhetherZero)
+}
+
 impl<'ir> Body<'_, 'ir> {
     pub(super) fn call(&mut self, call: Call<'ir>) -> Result<()> {
         let arguments: Vec<_> = call.arguments().collect();
-        let mut header =
-            Header::new(&mut self.decoder.shapes, call.attributes(), call.ty(), arguments.iter().map(|it| it.ty()))?;
+        let (convention, types) = (call.calling_convention(), arguments.iter().map(|it| it.ty()));
+        let mut header = Header::new(&mut self.decoder.shapes, call.attributes(), convention, call.ty(), types)?;
         let ranges = Promise::of_metadata(&self.attachments).ranges;
         if !ranges.is_empty() {
             header.result.promise.ranges = ranges;
@@ -48,6 +71,7 @@ impl<'ir> Body<'_, 'ir> {
         if call.opcode() == Opcode::Call && self.operation(call, &arguments)? {
             return self.keep_promises(call, &arguments, header);
         }
+        header.result.promise.excluded_classes |= float::forbidden_classes(call.flags());
         let callee = match call.called_value().kind() {
             ValueKind::InlineAsm(it) => {
                 let text = format!("asm {:?}, {:?}", String::from_utf8_lossy(&it.text()), it.constraints());
@@ -61,7 +85,8 @@ impl<'ir> Body<'_, 'ir> {
         };
         let arguments = arguments.into_iter().map(|it| self.operand(it)).collect::<Result<_>>()?;
         let tag = self.decoder.tags.of(&self.attachments);
-        self.emit(*call, Action::Call(Box::new(CallSite { callee, arguments, header, tag, exits })))
+        let (is_tail, interest) = (matches!(call.tail(), Tail::Tail | Tail::Must), interest_in(call));
+        self.emit(*call, Action::Call(Box::new(CallSite { callee, arguments, header, tag, is_tail, interest, exits })))
     }
 
     /// An operation has no attributes of its own, so those of the call become steps.
@@ -109,7 +134,9 @@ impl<'ir> Body<'_, 'ir> {
             ("objectsize", &[_, is_least, ..]) => {
                 Action::Lanes(Operation::Choice(if is_least.is_zero() { lane.mask() } else { 0 }, lane), Vec::new())
             }
-            ("is.fpclass", &[x, _]) => self.lanes(Operation::IsClass(format_of(x.ty())?), arguments)?,
+            ("is.fpclass", &[x, _]) => {
+                self.lanes(Operation::IsClass(format_of(x.ty())?, licence.flushes), arguments)?
+            }
             ("fptosi.sat" | "fptoui.sat", &[x]) if self.input(call.into()).is_ok() => {
                 self.lanes(Operation::Saturate(format_of(x.ty())?, lane.bits(), name == "fptosi.sat"), arguments)?
             }

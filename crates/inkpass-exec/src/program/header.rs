@@ -1,5 +1,6 @@
 //! What the attributes of a function or of a call say, and the metadata that says the same of a load.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use inkpass_llvm::ir::{Access, Attributed, Memory, Node, Slot, Type};
@@ -71,6 +72,10 @@ pub(crate) struct Port {
     pub(crate) is_dead_on_unwind: bool,
     pub(crate) may_read: bool,
     pub(crate) may_write: bool,
+    /// Whether the callee may keep the pointer, for a later call to write through.
+    pub(crate) may_keep: bool,
+    /// The offsets from the pointer that the callee writes before it returns.
+    pub(crate) initialized: Vec<Range<i64>>,
     pub(crate) is_returned: bool,
     pub(crate) is_freed: bool,
 }
@@ -79,6 +84,7 @@ pub(crate) struct Port {
 pub(crate) struct Header {
     pub(crate) parameters: Vec<Port>,
     pub(crate) result: Port,
+    pub(crate) convention: u32,
     pub(crate) through_arguments: Access,
     /// The access to globals and whatever has escaped.
     pub(crate) elsewhere: Access,
@@ -100,6 +106,7 @@ impl Header {
     pub(super) fn new<'ir>(
         shapes: &mut Shapes<'ir>,
         of: Attributed<'ir>,
+        convention: u32,
         result: Type<'ir>,
         parameters: impl Iterator<Item = Type<'ir>>,
     ) -> Result<Self> {
@@ -115,6 +122,7 @@ impl Header {
         Ok(Self {
             parameters: ports,
             result: port(shapes, of, Slot::Result, result)?,
+            convention,
             through_arguments: memory.arguments(),
             elsewhere: memory.other(),
             has_hidden_effects: (memory.inaccessible() | memory.errno()).contains(Access::WRITE),
@@ -129,6 +137,10 @@ impl Header {
                 )
             }),
         })
+    }
+
+    pub(crate) fn may_write(&self) -> bool {
+        (self.through_arguments | self.elsewhere).contains(Access::WRITE) || self.has_hidden_effects
     }
 
     /// Whether values of these types can be passed to the other, and its result taken.
@@ -154,6 +166,8 @@ fn port<'ir>(shapes: &mut Shapes<'ir>, of: Attributed<'ir>, slot: Slot, ty: Type
         is_dead_on_unwind,
         may_read,
         may_write,
+        may_keep: true,
+        initialized: Vec::new(),
         is_returned,
         is_freed,
     };
@@ -171,7 +185,14 @@ fn port<'ir>(shapes: &mut Shapes<'ir>, of: Attributed<'ir>, slot: Slot, ty: Type
             "sret" | "dead_on_unwind" => port.is_dead_on_unwind = true,
             "dead_on_return" => port.is_dead_on_return = true,
             "readonly" => port.may_write = false,
-            "writeonly" | "initializes" => port.may_read = false,
+            "writeonly" => port.may_read = false,
+            "initializes" => {
+                let offset = |bound: &inkpass_llvm::ir::BigUint| u64::try_from(bound).ok().map(|it| it as i64);
+                port.may_read = false;
+                port.initialized =
+                    attribute.as_ranges().iter().filter_map(|it| Some(offset(&it.start)?..offset(&it.end)?)).collect();
+            }
+            "captures" => port.may_keep = false,
             "readnone" => (port.may_read, port.may_write) = (false, false),
             "returned" => port.is_returned = true,
             "allocptr" => port.is_freed = true,

@@ -138,7 +138,8 @@ impl<'ir> Decoder<'ir> {
         }
         let signature = function.signature();
         let result = signature.result().unwrap_or(signature);
-        Header::new(&mut self.shapes, function.attributes(), result, signature.members().into_iter())
+        let convention = function.calling_convention();
+        Header::new(&mut self.shapes, function.attributes(), convention, result, signature.members().into_iter())
     }
 
     fn symbol(&mut self, global: Global<'ir>, earlier: Option<&Variable>) -> Symbol {

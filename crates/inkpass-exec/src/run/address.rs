@@ -16,6 +16,8 @@ use crate::value::{FIRST_LOCAL, Lane, ObjectId, Result, Scalar, Stop, mask, not_
 /// No object lies this close to null.
 const NEAR_NULL: u128 = 1 << 16;
 
+pub(super) const LEFT_BEHIND: Stop = Stop::Undefined("a `tail` call reaches its caller's stack");
+
 /// An object and an offset in it.
 pub(super) type Place = (ObjectId, u64);
 
@@ -146,6 +148,7 @@ impl<'p> Machine<'p, '_> {
     pub(super) fn read_bytes(&mut self, (id, offset): Place, to: &mut [Byte], tag: &'p Tag) -> Result<()> {
         let object = self.trace.memory.object(id);
         match object.home {
+            Home::Stack if self.frame.left_behind.contains(&id) => return Err(LEFT_BEHIND),
             _ if object.is_live => {}
             Home::Stack if self.role == Role::After => {
                 to.fill(Byte::Poison);
@@ -155,6 +158,7 @@ impl<'p> Machine<'p, '_> {
         }
         if self.role == Role::Before {
             self.claims.add(id, offset, to.len() as u64, (tag, false))?;
+            self.exposed.note(object.home, (id, offset), to.len());
         }
         if self.read_on_grid((id, offset), to)? {
             return Ok(());
@@ -168,12 +172,14 @@ impl<'p> Machine<'p, '_> {
             || (self.frame.first_writable != 0 && matches!(object.home, Home::Global(_)));
         match object {
             _ if !object.is_live => return Err(Stop::Undefined("an access to an object that is dead")),
+            Object { home: Home::Stack, .. } if self.frame.left_behind.contains(&id) => return Err(LEFT_BEHIND),
             _ if object.is_constant() => return Err(Stop::Undefined("a write to a constant")),
             _ if is_older => return Err(Stop::Undefined("a write in a function that has promised to make none")),
             _ => {}
         }
         if self.role == Role::Before {
             self.claims.add(id, offset, from.len() as u64, (tag, true))?;
+            self.exposed.note(object.home, (id, offset), from.len());
         }
         if !matches!(object.home, Home::Stack) {
             self.trace.writes.push((id, offset..offset + from.len() as u64, self.location()));

@@ -1,8 +1,9 @@
 //! The loop of a run: entering functions, leaving them, and unwinding.
 
-use inkpass_llvm::ir::Access;
+use rustc_hash::FxHashSet;
 
 use super::claims::Claims;
+use super::clobber::Exposed;
 use super::grid_state::Order;
 use super::input::{Exit, Input, Wish};
 use super::launch::Launch;
@@ -18,6 +19,9 @@ use crate::program::symbols::Symbol;
 use crate::value::{FIRST_LOCAL, Lane, Result, Scalar, Stop, digest, not_modelled};
 
 const MOST_FRAMES: usize = 128;
+
+/// The most steps that one round of an endless loop may take, for it to be found.
+const LONGEST_CYCLE: u64 = 4096;
 
 /// A function to run.
 #[derive(Clone, Copy)]
@@ -49,6 +53,7 @@ pub(crate) fn run<'p>(
             writes,
             entered,
             known_callees,
+            unrecorded: FxHashSet::default(),
             dead_on_return,
             dead_on_unwind,
             location,
@@ -57,6 +62,7 @@ pub(crate) fn run<'p>(
             order: Order::default(),
         },
         claims: Claims::default(),
+        exposed: Exposed::default(),
         frame: Frame::outermost(entry.code, entry.header),
         callers: Vec::new(),
         registers: Vec::new(),
@@ -67,7 +73,10 @@ pub(crate) fn run<'p>(
     };
     let ending = Launch::of(pair, entry.id, machine.input).and_then(|launch| match launch {
         Some(launch) => machine.launch(entry, &launch),
-        None => machine.start(entry).and_then(|()| machine.go()),
+        None => machine.start(entry).and_then(|()| match machine.go() {
+            Err(Stop::Limit("steps")) if role == Role::After && machine.is_endless() == Ok(true) => Ok(Ending::Endless),
+            other => other,
+        }),
     });
     machine.trace.location = machine.location();
     (ending, machine.trace)
@@ -123,6 +132,28 @@ impl<'p> Machine<'p, '_> {
         }
     }
 
+    /// Whether a run that is out of steps comes back to the state that it is in. Only registers may change on the way.
+    fn is_endless(&mut self) -> Result<bool> {
+        let (start, first) = (self.frame.step, self.frame.first_register);
+        let registers = self.registers.get(first..).unwrap_or_default().to_vec();
+        self.most_steps = self.trace.steps.saturating_add(LONGEST_CYCLE);
+        while let Some(step) = self.frame.code.steps.get(self.frame.step) {
+            self.spend(1 + u64::from(step.count / 2))?;
+            if let Some(edge) = self.edge_of(&step.action)? {
+                self.follow(edge)?;
+            } else if step.action.only_sets_registers() {
+                self.compute(step)?;
+                self.frame.step += 1;
+            } else {
+                break;
+            }
+            if self.frame.step == start && self.registers.get(first..) == Some(&registers) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     pub(super) fn enter(
         &mut self,
         Entry { id, code, header }: Entry<'p>,
@@ -141,16 +172,19 @@ impl<'p> Machine<'p, '_> {
             if let (Some(size), [pointer]) = (port.copied, &mut *values) {
                 *pointer = self.copy_argument(*pointer, size, port.promise.alignment.max(16))?;
             }
+            if let (true, [pointer]) = (port.is_dead_on_return || port.is_dead_on_unwind, &*values) {
+                self.exposed.forget(pointer.object);
+            }
             self.hold_to(&port.promise, &port.shape, values)?;
         }
         let fixed = header.parameters.iter().map(|port| port.shape.len()).sum();
-        let is_read_only =
-            !(header.through_arguments | header.elsewhere).contains(Access::WRITE) && !header.has_hidden_effects;
-        let first_writable = if is_read_only { first_object } else { self.frame.first_writable };
+        let first_writable = if header.may_write() { self.frame.first_writable } else { first_object };
         let first_register = self.registers.len();
         self.registers.extend(&arguments[..fixed]);
         self.registers.resize(first_register + code.registers as usize, Scalar::POISON);
-        let frame = Frame { code, header, step: 0, first_register, first_object, first_writable, extra_arguments };
+        let left_behind = self.frame.left_behind.clone();
+        let frame =
+            Frame { code, header, step: 0, first_register, first_object, first_writable, left_behind, extra_arguments };
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         Ok(())
     }
@@ -187,7 +221,25 @@ impl<'p> Machine<'p, '_> {
         }
         let mut values = self.get_all(value, result.shape.len())?;
         self.hold_to(&result.promise, &result.shape, &mut values)?;
+        self.require_returned(&values)?;
         if self.pop()? { self.go_on(values).map(|()| None) } else { Ok(Some(Ending::Returned(values))) }
+    }
+
+    /// Holds the result to a parameter that is `returned`.
+    fn require_returned(&self, values: &[Scalar]) -> Result<()> {
+        let ports = &self.frame.header.parameters;
+        let Some(index) = ports.iter().position(|it| it.is_returned) else { return Ok(()) };
+        let first = self.frame.first_register + ports[..index].iter().map(|it| it.shape.len()).sum::<usize>();
+        for (&value, &argument) in values.iter().zip(&self.registers[first..]) {
+            let is_other = match self.role {
+                Role::Before => value != argument && !value.is_poison,
+                Role::After => value.bits != argument.bits && value.is_known() && argument.is_known(),
+            };
+            if is_other {
+                return Err(Stop::Undefined("a function does not return the argument that is `returned`"));
+            }
+        }
+        Ok(())
     }
 
     /// Goes on from the call at hand, which has returned `values`.
@@ -251,12 +303,20 @@ impl<'p> Machine<'p, '_> {
         let passed = self.pass_arguments(site, header.filter(|_| body.is_none()), &mut arguments);
         if let (Some(code), Some(header)) = (body, header) {
             passed?;
+            if site.header.convention != header.convention {
+                return Err(Stop::Undefined("a call has another calling convention than its callee"));
+            }
             self.require_apart(site, header, &arguments)?;
             let extra = &site.header.parameters[header.parameters.len()..];
             let is_plain = extra.iter().all(|it| it.shape.len() == 1 && it.shape.size <= 8 && it.copied.is_none());
             let values = arguments.iter().skip(arguments.len().saturating_sub(extra.len()));
             let extra = is_plain.then(|| extra.iter().map(|it| it.shape.lane()).zip(values.copied()).collect());
-            return self.enter(Entry { id: identity, code, header }, arguments, extra).map(|()| None);
+            let own = self.frame.first_object..self.trace.memory.next_object();
+            self.enter(Entry { id: identity, code, header }, arguments, extra)?;
+            if site.is_tail {
+                self.frame.left_behind = own;
+            }
+            return Ok(None);
         }
         if let Some(builtin) = symbol.and_then(|it| Some((it, self.builtin(it)?))) {
             passed?;
@@ -268,6 +328,10 @@ impl<'p> Machine<'p, '_> {
         let (exit, values) = self.call_outside(&outsider, passed, &arguments)?;
         match exit {
             Exit::Returns => self.go_on(values).map(|()| None).map_err(|stop| self.excuse(&outsider, stop)),
+            // LLVM takes a `mustprogress` function that writes nothing to return, whatever it calls.
+            Exit::Never if outsider.may_write() && self.headers().iter().any(|it| it.will_return) => {
+                Err(self.excuse(&outsider, Stop::Undefined("a function that is `willreturn` does not return")))
+            }
             Exit::Never => Ok(Some(Ending::Left)),
             Exit::Throws(ty) => {
                 self.thrown = ty;
@@ -313,7 +377,7 @@ impl<'p> Machine<'p, '_> {
         for (given, taken) in site.header.parameters.iter().zip(&header.parameters) {
             let object = arguments.get(place).map_or(0, |it| it.object);
             let is_shared = object != 0 && arguments.iter().filter(|it| it.object == object).count() > 1;
-            if taken.is_exclusive && is_shared && object < FIRST_LOCAL {
+            if (given.is_exclusive || taken.is_exclusive) && is_shared && object < FIRST_LOCAL {
                 return Err(Stop::Undefined("a `noalias` argument may overlap another"));
             }
             place += given.shape.len();

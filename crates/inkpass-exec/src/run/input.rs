@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::choices::{Dice, Numbers, Style, number};
+use super::clobber::Clobber;
 use super::page::{Byte, split};
 use crate::program::header::Promise;
 use crate::value::{Lane, ObjectId, Result, Scalar, Stop, digest};
@@ -57,7 +58,10 @@ pub(crate) struct Cell {
 pub(crate) struct Effect {
     /// For each argument that it writes through, how many bytes.
     pub(crate) through_arguments: Vec<(usize, u64)>,
+    /// The offsets from an argument that `initializes` names. The second version may have lost the attribute.
+    pub(crate) initialized: Vec<(usize, std::ops::Range<i64>)>,
     pub(crate) elsewhere: Option<Cell>,
+    pub(crate) clobber: Option<Clobber>,
     pub(crate) exit: Exit,
 }
 

@@ -6,8 +6,10 @@ use super::machine::Machine;
 use super::memory::{Fill, Home};
 use super::outside::Outsider;
 use super::page::Byte;
+use super::step::{VOLATILE_LOAD, VOLATILE_STORE};
 use super::version::Role;
 use crate::program::aliasing::Tag;
+use crate::program::code::{CallSite, Interest};
 use crate::value::{Lane, Result, Scalar, Stop, mask, not_modelled, signed};
 
 /// What `malloc` aligns to.
@@ -17,12 +19,23 @@ impl<'p> Machine<'p, '_> {
     /// The result of the call, if the callee is one of these.
     pub(super) fn call_library(&mut self, callee: &Outsider<'p>, arguments: &[Scalar]) -> Result<Option<Vec<Scalar>>> {
         let (site, tag) = (callee.site, &*callee.site.tag);
+        if let Some(name) = callee.intrinsic().and_then(|it| it.strip_prefix("masked.")) {
+            return self.call_masked(name, site, arguments);
+        }
         let shape = &site.header.result.shape;
         if shape.len() > 1 || arguments.len() != site.arguments.len() {
             return Ok(None);
         }
         let name = callee.intrinsic().or(callee.is_known_to_llvm().then_some(&*callee.name)).unwrap_or_default();
         let (lane, nothing) = (shape.lane(), Scalar::of(0));
+        // LLVM may make any volatile loads and stores of a volatile `memcpy` or `memset`.
+        if let &[to, from, _, is_volatile] = arguments
+            && name.starts_with("mem")
+            && is_volatile.bits != 0
+            && (self.is_visible(to) || self.is_visible(from))
+        {
+            self.trace.unrecorded.extend([VOLATILE_LOAD.into(), VOLATILE_STORE.into()]);
+        }
         let value = match (name, arguments) {
             ("memcpy" | "memcpy.inline" | "memmove", &[to, from, length, ..]) => {
                 self.copy(to, from, self.length(length)?, name == "memmove", tag).map(|()| to)
@@ -49,9 +62,9 @@ impl<'p> Machine<'p, '_> {
             ("strnlen", &[text, most]) => {
                 self.string(text, self.length(most)?, tag).map(|it| Scalar::of(it.len() as u128))
             }
-            ("strcmp", &[x, y]) => self.order(x, y, u64::MAX, true, lane, tag),
-            ("strncmp", &[x, y, most]) => self.order(x, y, self.length(most)?, true, lane, tag),
-            ("memcmp" | "bcmp", &[x, y, length]) => self.order(x, y, self.length(length)?, false, lane, tag),
+            ("strcmp", &[x, y]) => self.order(name, x, y, u64::MAX, site),
+            ("strncmp", &[x, y, most]) => self.order(name, x, y, self.length(most)?, site),
+            ("memcmp" | "bcmp", &[x, y, length]) => self.order(name, x, y, self.length(length)?, site),
             ("strchr" | "strrchr", &[text, wanted]) => {
                 let (bytes, wanted) =
                     ([self.string(text, u64::MAX, tag)?, vec![0]].concat(), self.length(wanted)? as u8);
@@ -192,15 +205,8 @@ impl<'p> Machine<'p, '_> {
         Ok(Scalar::of(0))
     }
 
-    fn order(
-        &mut self,
-        x: Scalar,
-        y: Scalar,
-        most: u64,
-        are_strings: bool,
-        lane: Lane,
-        tag: &'p Tag,
-    ) -> Result<Scalar> {
+    fn order(&mut self, name: &str, x: Scalar, y: Scalar, most: u64, site: &'p CallSite) -> Result<Scalar> {
+        let (are_strings, lane, tag) = (name.starts_with("str"), site.header.result.shape.lane(), &*site.tag);
         if !are_strings && most > 0 {
             self.span(x, most)?;
             self.span(y, most)?;
@@ -215,14 +221,17 @@ impl<'p> Machine<'p, '_> {
                 break;
             }
         }
-        // Only the sign is defined. A positive result shows as odd, so that it is known not to be 0.
+        // Only the sign is defined, and of `bcmp` not even that. Unknown bits cannot say "anything but 0", so the
+        // result is exact where no user could tell.
+        let defined = if name == "bcmp" { Interest::WhetherZero } else { Interest::Sign };
         let sign = 1 << (lane.bits() - 1);
         let unknown = match difference {
-            _ if self.role == Role::After || difference == 0 => 0,
-            ..0 => lane.mask() & !sign,
-            _ => lane.mask() & !sign & !1,
+            _ if self.role == Role::After || difference == 0 || site.interest <= defined => 0,
+            _ if defined == Interest::Sign => lane.mask() & !sign,
+            _ => lane.mask(),
         };
-        Ok(Scalar { unknown, ..Scalar::of(difference.signum() as u128) })
+        let example = if defined == Interest::Sign { difference.signum() } else { (difference != 0).into() };
+        Ok(Scalar { unknown, ..Scalar::of(example as u128) })
     }
 }
 

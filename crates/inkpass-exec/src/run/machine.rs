@@ -1,5 +1,6 @@
 //! The state of a run, and what it leaves to be compared.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use inkpass_llvm::ir::Location;
@@ -7,13 +8,14 @@ use rustc_hash::FxHashSet;
 
 use super::choices::Dice;
 use super::claims::Claims;
+use super::clobber::Exposed;
 use super::grid_state::{Grid, Order};
 use super::input::Input;
 use super::memory::Memory;
 use super::page::{Byte, Page};
 use super::path::{Path, Probe};
 use super::version::{Pair, Role};
-use crate::program::code::{CONSTANT, Code, Operand, SymbolId};
+use crate::program::code::{Action, CONSTANT, Code, Operand, Step, SymbolId};
 use crate::program::header::Header;
 use crate::value::{FIRST_LOCAL, Lane, ObjectId, Result, Scalar, Stop};
 
@@ -27,6 +29,8 @@ pub(super) struct Frame<'p> {
     pub(super) first_object: ObjectId,
     /// Those below this may not be written, as this function or a caller has promised.
     pub(super) first_writable: ObjectId,
+    /// Those of these that lie on the stack are out of reach, as a `tail` call has promised.
+    pub(super) left_behind: Range<ObjectId>,
     /// The arguments after the fixed ones, if each is a scalar of at most 8 bytes.
     pub(super) extra_arguments: Option<Vec<(Lane, Scalar)>>,
 }
@@ -34,7 +38,16 @@ pub(super) struct Frame<'p> {
 impl<'p> Frame<'p> {
     /// What stands for the caller of an entry.
     pub(super) fn outermost(code: &'p Code, header: &'p Header) -> Self {
-        Self { code, header, step: 0, first_register: 0, first_object: 0, first_writable: 0, extra_arguments: None }
+        Self {
+            code,
+            header,
+            step: 0,
+            first_register: 0,
+            first_object: 0,
+            first_writable: 0,
+            left_behind: 0..0,
+            extra_arguments: None,
+        }
     }
 }
 
@@ -45,6 +58,8 @@ pub(crate) struct Event<'p> {
     pub(crate) arguments: Vec<(Lane, Scalar)>,
     /// What lies where an argument points, with that argument's place among the scalars.
     pub(crate) pointees: Vec<(usize, Vec<Byte>)>,
+    /// What lies where the pointers lead that earlier callees may have kept, each with its key.
+    pub(crate) kept: Vec<(u64, Vec<Byte>)>,
     /// The pages that the callee may read and that have been written, if they are few.
     pub(crate) pages: Option<Vec<(ObjectId, u64, Rc<Page>)>>,
     pub(crate) location: Option<&'p Location>,
@@ -56,6 +71,8 @@ pub(crate) enum Ending {
     Unwound,
     /// The last event does not return.
     Left,
+    /// It has come back to an earlier state, and done nothing on the way.
+    Endless,
 }
 
 /// All that a run has done.
@@ -63,10 +80,12 @@ pub(crate) struct Trace<'p> {
     pub(crate) memory: Memory<'p>,
     pub(crate) events: Vec<Event<'p>>,
     /// Each write outside the stack: the object, the offsets, and where it was made.
-    pub(crate) writes: Vec<(ObjectId, std::ops::Range<u64>, Option<&'p Location>)>,
+    pub(crate) writes: Vec<(ObjectId, Range<u64>, Option<&'p Location>)>,
     pub(crate) entered: FxHashSet<SymbolId>,
     /// The outside functions that it called and that LLVM knows more about than the executor does.
     pub(crate) known_callees: Vec<SymbolId>,
+    /// What it did without an event that another version may rightly do with one.
+    pub(crate) unrecorded: FxHashSet<Rc<str>>,
     /// The objects whose contents do not matter after a return, and after unwinding.
     pub(crate) dead_on_return: Vec<ObjectId>,
     pub(crate) dead_on_unwind: Vec<ObjectId>,
@@ -83,6 +102,7 @@ pub(super) struct Machine<'p, 'i> {
     pub(super) input: &'i mut Input,
     pub(super) trace: Trace<'p>,
     pub(super) claims: Claims<'p>,
+    pub(super) exposed: Exposed,
     pub(super) frame: Frame<'p>,
     pub(super) callers: Vec<Frame<'p>>,
     pub(super) registers: Vec<Scalar>,
@@ -100,6 +120,23 @@ pub(super) struct Machine<'p, 'i> {
 impl<'p> Machine<'p, '_> {
     pub(super) fn location(&self) -> Option<&'p Location> {
         self.frame.code.locations.get(self.frame.step)?.as_ref()
+    }
+
+    /// The function that is running, and then its callers.
+    pub(super) fn frames(&self) -> impl Iterator<Item = &Frame<'p>> {
+        [&self.frame].into_iter().chain(self.callers.iter().rev())
+    }
+
+    /// The attributes that hold for the step at hand: those of each running function, and of the call that it is at.
+    pub(super) fn headers(&self) -> Vec<&'p Header> {
+        let mut headers = Vec::new();
+        for frame in self.frames() {
+            headers.push(frame.header);
+            if let Some(Step { action: Action::Call(site), .. }) = frame.code.steps.get(frame.step) {
+                headers.push(&site.header);
+            }
+        }
+        headers
     }
 
     pub(super) fn probe(&self, first: Scalar, second: Scalar) -> Probe {

@@ -1,6 +1,6 @@
 //! Operations on one lane, with addresses and choices seen to.
 
-use inkpass_llvm::ir::{AtomicOperation, Flags, Opcode};
+use inkpass_llvm::ir::{AtomicOperation, Flags, FloatFormat, Opcode};
 
 use super::machine::Machine;
 use super::version::Role;
@@ -31,7 +31,13 @@ impl Machine<'_, '_> {
                 return Ok(self.pointer_to(cast::cast(Opcode::ZExt, licence, lane, to, x)));
             }
             Operation::Cast(opcode, licence, to) => (cast::cast(opcode, licence, lane, to, x), Some(licence)),
-            Operation::Float(opcode, licence, format) => (float::binary(opcode, licence, format, x, y), Some(licence)),
+            Operation::Float(opcode, licence, format) => {
+                let mut result = float::binary(opcode, licence, format, x, y);
+                if self.flips_zero(licence, format, result) {
+                    result.bits ^= float::sign_bit(format);
+                }
+                (result, Some(licence))
+            }
             Operation::CompareFloats(predicate, licence, format) => {
                 (float::compare(predicate, licence, format, x, y), None)
             }
@@ -41,9 +47,11 @@ impl Machine<'_, '_> {
             Operation::PassOn(flags, format) => (float::pass_on(format, flags, x), None),
             Operation::Saturate(format, bits, is_signed) => (cast::saturate(format, bits, is_signed, x), None),
             Operation::Choice(example, lane) => (Scalar { bits: example, ..Scalar::undef(lane) }, None),
-            Operation::IsClass(format) => {
+            Operation::IsClass(format, flushes) => {
                 let (possible, wanted) = (float::classes(format, x), y.bits as u32);
-                let is_open = possible & wanted != 0 && possible & !wanted != 0;
+                // Where subnormal numbers are read as zero, LLVM makes an `fcmp` of this, which is run without flushing.
+                let is_open = (possible & wanted != 0 && possible & !wanted != 0)
+                    || (flushes && possible & float::SUBNORMAL != 0);
                 (Scalar { bits: (possible & wanted != 0).into(), unknown: is_open.into(), ..x }, None)
             }
         };
@@ -55,6 +63,15 @@ impl Machine<'_, '_> {
             Role::Before if is_fragile && result.unknown.count_ones() > 1 => Scalar::POISON,
             Role::Before => result,
         })
+    }
+
+    /// On some inputs the second version uses its `nsz`, so that one that a pass has made up shows.
+    fn flips_zero(&self, licence: Licence, format: FloatFormat, result: Scalar) -> bool {
+        self.role == Role::After
+            && licence.flags.contains(Flags::NO_SIGNED_ZEROS)
+            && !self.frame.code.ignores_zero_signs
+            && result.bits & !float::sign_bit(format) == 0
+            && self.input.dice("zeros").percent(25)
     }
 
     /// The operations whose result does not depend on where an object lies, or is an address in it.

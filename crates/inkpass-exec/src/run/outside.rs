@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use inkpass_llvm::ir::Access;
 
+use super::address::{LEFT_BEHIND, Place};
 use super::input::{Effect, Exit, OBJECT_SIZE, Origin, Wish};
 use super::machine::{Event, Machine};
 use super::memory::{Fill, Home};
@@ -37,6 +38,10 @@ impl Outsider<'_> {
         self.symbol?.routine()?.intrinsic
     }
 
+    pub(super) fn may_write(&self) -> bool {
+        self.header.is_none_or(Header::may_write) && self.site.header.may_write()
+    }
+
     pub(super) fn is_known_to_llvm(&self) -> bool {
         self.symbol.and_then(Symbol::routine).is_some_and(|it| it.is_known_to_llvm)
     }
@@ -58,7 +63,7 @@ impl Limits<'_> {
 impl<'p> Machine<'p, '_> {
     /// LLVM gives the functions that it knows the attributes that they really have, which a made-up one may lack.
     pub(super) fn excuse(&self, callee: &Outsider<'p>, stop: Stop) -> Stop {
-        let is_modelled = callee.intrinsic().is_some_and(|it| it.starts_with("mem"));
+        let is_modelled = callee.intrinsic().is_some_and(|it| it.starts_with("mem") || it.starts_with("masked."));
         match stop {
             Stop::Undefined(_) if self.role == Role::After && callee.is_known_to_llvm() && !is_modelled => {
                 not_modelled(format_args!("what LLVM knows of `{}`", callee.name))
@@ -75,6 +80,7 @@ impl<'p> Machine<'p, '_> {
         arguments: &[Scalar],
     ) -> Result<(Exit, Vec<Scalar>)> {
         passed.map_err(|stop| self.excuse(callee, stop))?;
+        self.require_off_stack(callee, arguments).map_err(|stop| self.excuse(callee, stop))?;
         if let Some(values) = self.call_library(callee, arguments)? {
             return Ok((Exit::Returns, values));
         }
@@ -87,8 +93,7 @@ impl<'p> Machine<'p, '_> {
         if callee.is_known_to_llvm() {
             self.trace.known_callees.push(callee.identity);
         }
-        let declared = self.pair.both(callee.identity).filter_map(|it| it.routine()?.header.as_ref().ok());
-        let limits = Limits(declared.chain([&callee.site.header]).collect());
+        let limits = self.limits(callee);
         // The index of its parameter, with each scalar.
         let lanes =
             ports.iter().enumerate().flat_map(|(index, port)| port.shape.lanes().map(move |lane| (index, lane)));
@@ -101,13 +106,14 @@ impl<'p> Machine<'p, '_> {
             || limits.all(|it| it.elsewhere.contains(Access::WRITE))
             || (limits.all(|it| it.through_arguments.contains(Access::WRITE)) && !is_total)
             || !limits.all(|it| it.may_return);
+        // A pass may drop the attributes of the call, which are all that keeps this one from being an event.
+        if !is_event && callee.header.is_none_or(Header::may_write) {
+            self.trace.unrecorded.insert(callee.name.clone());
+        }
         let key = match is_event {
             true => Some(digest((callee.identity, self.trace.events.len()))),
             false => self.key_of_arguments(callee, &arguments),
         };
-        if is_event {
-            self.record(callee, &limits, &arguments)?;
-        }
         let Some(key) = key else { return self.unknown_result(callee, &limits) };
         if self.role == Role::Before && !self.input.effects.contains_key(&key) {
             let effect = self.invent_effect(callee, &limits, &arguments, key, is_event);
@@ -116,10 +122,66 @@ impl<'p> Machine<'p, '_> {
         // A call that the first version did not make is a difference already, unless it has no effect.
         let unseen = Effect { exit: if is_event { Exit::Never } else { Exit::Returns }, ..Effect::default() };
         let effect = self.input.effects.get(&key).cloned().unwrap_or(unseen);
+        // What lay there before is dead, so it is no part of what the callee is shown.
+        self.initialize(callee, &effect, &arguments, key)?;
+        if is_event {
+            self.record(callee, &limits, &arguments)?;
+        }
         self.apply_effect(callee, &effect, &arguments, key)?;
+        if is_event && !callee.is_known_to_llvm() {
+            for &(index, lane, value) in &arguments {
+                let is_kept = limits.argument(index, |it| it.may_keep && it.may_write && it.copied.is_none());
+                if is_kept && matches!(lane, Lane::Pointer(_)) {
+                    self.let_escape(digest((key, index)), value);
+                }
+            }
+        }
         let values =
             if effect.exit == Exit::Returns { self.result(callee, &limits, &arguments, key)? } else { Vec::new() };
         Ok((effect.exit, values))
+    }
+
+    fn limits(&self, callee: &Outsider<'p>) -> Limits<'p> {
+        let declared = self.pair.both(callee.identity).filter_map(|it| it.routine()?.header.as_ref().ok());
+        Limits(declared.chain([&callee.site.header]).collect())
+    }
+
+    /// A `tail` call may not be given a way into its caller's stack.
+    fn require_off_stack(&self, callee: &Outsider<'p>, arguments: &[Scalar]) -> Result<()> {
+        let (site, mut place) = (callee.site, 0);
+        if !site.is_tail {
+            return Ok(());
+        }
+        let limits = self.limits(callee);
+        for (index, port) in site.header.parameters.iter().enumerate() {
+            let is_own = matches!(port.shape.leaves[..], [(Lane::Pointer(_), _)])
+                && arguments.get(place).is_some_and(|&it| self.is_own(it));
+            let is_followed = limits.all(|it| !it.through_arguments.is_empty())
+                && limits.argument(index, |it| (it.may_read || it.may_write) && it.copied.is_none());
+            if is_own && is_followed {
+                return Err(LEFT_BEHIND);
+            }
+            place += port.shape.len();
+        }
+        Ok(())
+    }
+
+    /// Makes the writes that `initializes` promises.
+    fn initialize(
+        &mut self,
+        callee: &Outsider<'p>,
+        effect: &Effect,
+        arguments: &[(usize, Lane, Scalar)],
+        key: u64,
+    ) -> Result<()> {
+        for (place, range) in &effect.initialized {
+            let Some(&(_, _, pointer)) = arguments.get(*place) else { continue };
+            let first = Scalar { bits: pointer.bits.wrapping_add_signed(range.start.into()), ..pointer };
+            let Some((start, rest)) = self.reach(first) else { continue };
+            let length = range.end.abs_diff(range.start).min(rest);
+            self.overwrite(callee, digest((key, place, range.start)), start, length)?;
+        }
+        Ok(())
     }
 
     /// What the result of a call that is no event depends on. A pointer may be exchanged for one to a copy.
@@ -144,7 +206,7 @@ impl<'p> Machine<'p, '_> {
     }
 
     /// Where `pointer` leads, and how many bytes follow there, if it is in a live object.
-    fn reach(&self, pointer: Scalar) -> Option<((u32, u64), u64)> {
+    pub(super) fn reach(&self, pointer: Scalar) -> Option<((u32, u64), u64)> {
         let (id, offset) = self.place(pointer, 0, 1).ok()?;
         let object = self.trace.memory.object(id);
         object.is_live.then_some(((id, offset), object.size - offset))
@@ -184,10 +246,12 @@ impl<'p> Machine<'p, '_> {
                 pages.push((id, page, self.trace.memory.page(id, page, self.input)?));
             }
         }
+        let kept = if sees_memory && !callee.site.is_tail { self.kept_bytes(READ_BYTES)? } else { Vec::new() };
         self.trace.events.push(Event {
             name: callee.name.clone(),
             arguments: passed,
             pointees,
+            kept,
             pages,
             location: self.location(),
         });
@@ -205,6 +269,9 @@ impl<'p> Machine<'p, '_> {
         let (mut dice, mut effect) = (self.input.dice(key), Effect::default());
         let writes_arguments = limits.all(|it| it.through_arguments.contains(Access::WRITE));
         for (place, &(index, lane, value)) in arguments.iter().enumerate() {
+            for port in limits.0.iter().filter_map(|it| it.parameters.get(index)).filter(|it| it.copied.is_none()) {
+                effect.initialized.extend(port.initialized.iter().map(|range| (place, range.clone())));
+            }
             let is_written = writes_arguments && limits.argument(index, |it| it.may_write && it.copied.is_none());
             let Some(((id, _), rest)) = self.reach(value).filter(|_| is_written && matches!(lane, Lane::Pointer(_)))
             else {
@@ -226,12 +293,21 @@ impl<'p> Machine<'p, '_> {
             let recent = &self.input.cells[self.input.cells.len().saturating_sub(8)..];
             effect.elsewhere = dice.pick(recent).filter(|cell| self.is_shared(cell.source.into()));
         }
-        let frames = || [&self.frame].into_iter().chain(self.callers.iter().rev());
-        let pad = frames().find_map(|frame| match &frame.code.steps[frame.step].action {
+        if limits.all(|it| it.elsewhere.contains(Access::WRITE)) && !callee.is_known_to_llvm() {
+            effect.clobber = self.invent_clobber(callee.site, key);
+        }
+        let pad = self.frames().find_map(|frame| match &frame.code.steps[frame.step].action {
             Action::Call(site) => Some(&frame.code.steps[site.exits.as_ref()?.1.target as usize].action),
             _ => None,
         });
-        let (may_return, may_stay) = (limits.all(|it| it.may_return), limits.all(|it| !it.will_return));
+        let may_return = limits.all(|it| it.may_return);
+        let may_stay = limits.all(|it| !it.will_return) && self.headers().iter().all(|it| !it.will_return);
+        // LLVM knows that assembly and the C library do not throw.
+        let may_leave_all = limits.all(|it| it.may_unwind)
+            && self.headers().iter().all(|it| it.may_unwind)
+            && matches!(callee.site.callee, Callee::Pointer(_))
+            && !callee.is_known_to_llvm()
+            && self.grid.is_none();
         let last = self.input.dice("last event").pick(&[0, 1, 3, 8, 64, 64, 64, 64, 64, 64, 64, 64]).unwrap_or(0);
         effect.exit = match pad {
             Some(Action::LandingPad { catches, .. })
@@ -239,14 +315,15 @@ impl<'p> Machine<'p, '_> {
             {
                 Exit::Throws(dice.pick(catches).flatten().filter(|_| dice.percent(70)))
             }
-            _ if !may_return || (may_stay && self.trace.events.len() > last) => Exit::Never,
+            None if may_leave_all && self.input.dice("throws").percent(10) && dice.percent(30) => Exit::Throws(None),
+            _ if !may_return || (may_stay && self.trace.events.len() >= last) => Exit::Never,
             _ => Exit::Returns,
         };
         effect
     }
 
     /// Whether an outside function may write this object of the input without being given it.
-    fn is_shared(&self, id: u32) -> bool {
+    pub(super) fn is_shared(&self, id: u32) -> bool {
         let source = &self.input.sources[id as usize];
         let has_exclusive = |header: &Header| header.parameters.iter().any(|it| it.is_exclusive);
         let is_promised =
@@ -272,13 +349,20 @@ impl<'p> Machine<'p, '_> {
         if let Some(cell) = effect.elsewhere.filter(|it| self.trace.memory.object(it.source.into()).is_live) {
             targets.push((digest(key), (cell.source.into(), cell.offset.into()), cell.lane.bytes() as u64));
         }
-        for (key, start, length) in targets {
-            self.spend(length / 8)?;
-            let source = self.input.source(key, Origin::Written(callee.name.clone()), false)?;
-            let bytes: Vec<_> = (0..length as u32).map(|offset| Byte::Lazy { source, offset }).collect();
-            self.write_bytes(start, &bytes, &callee.site.tag).map_err(|stop| self.excuse(callee, stop))?;
+        if let Some(clobber) = effect.clobber
+            && let Some((start, length)) = self.clobbered(clobber, callee.site)?
+        {
+            targets.push((digest((key, "clobber")), start, length));
         }
-        Ok(())
+        targets.into_iter().try_for_each(|(key, start, length)| self.overwrite(callee, key, start, length))
+    }
+
+    /// Writes made-up bytes, which `key` picks.
+    fn overwrite(&mut self, callee: &Outsider<'p>, key: u64, start: Place, length: u64) -> Result<()> {
+        self.spend(length / 8)?;
+        let source = self.input.source(key, Origin::Written(callee.name.clone()), false)?;
+        let bytes: Vec<_> = (0..length as u32).map(|offset| Byte::Lazy { source, offset }).collect();
+        self.write_bytes(start, &bytes, &callee.site.tag).map_err(|stop| self.excuse(callee, stop))
     }
 
     fn result(

@@ -11,6 +11,9 @@ use crate::arithmetic::{cast, integer, wide};
 use crate::program::code::{Access, Action, Edge, Input, Operand, Operation, Step, selector};
 use crate::value::{FIRST_LOCAL, Lane, Result, Scalar, Stop, digest, not_modelled};
 
+pub(super) const VOLATILE_LOAD: &str = "a volatile load";
+pub(super) const VOLATILE_STORE: &str = "a volatile store";
+
 const BAD_BRANCH: &str = "a branch on poison or `undef`";
 
 impl<'p> Machine<'p, '_> {
@@ -213,6 +216,7 @@ impl<'p> Machine<'p, '_> {
             }
             Action::LandingPad { .. } => return Err(not_modelled("this personality")),
             Action::Unreachable => return Err(Stop::Undefined("`unreachable` is reached")),
+            Action::ForbiddenStore => return Err(Stop::Undefined("a store that `readonly` or `memory(…)` rules out")),
             Action::NotModelled(ref reason) => return Err(Stop::Unknown(reason.clone().into())),
             _ => self.touch_memory(step)?,
         }
@@ -240,7 +244,7 @@ impl<'p> Machine<'p, '_> {
             }
             Action::Load(ref access) => {
                 self.load(access, result)?;
-                self.note_volatile("a volatile load", access, None)?;
+                self.note_volatile(VOLATILE_LOAD, access, None)?;
                 if let Some(promise) = &access.promise {
                     let mut values = self.get_all(result, count as usize)?;
                     self.hold_to(promise, &access.shape, &mut values)?;
@@ -249,7 +253,7 @@ impl<'p> Machine<'p, '_> {
             }
             Action::Store(ref access, value) => {
                 self.store(access, value)?;
-                self.note_volatile("a volatile store", access, Some(value))?;
+                self.note_volatile(VOLATILE_STORE, access, Some(value))?;
             }
             Action::Update(ref access, operation, value, licence) => {
                 let pointer = self.get(access.pointer)?;
@@ -285,16 +289,23 @@ impl<'p> Machine<'p, '_> {
 
     /// A volatile access outside the stack is seen from outside.
     fn note_volatile(&mut self, name: &str, access: &Access, value: Option<Operand>) -> Result<()> {
+        if !access.is_volatile {
+            return Ok(());
+        }
         let pointer = self.get(access.pointer)?;
-        // After a change to the module, a slot of the stack may be a global, or the other way round.
-        if access.is_volatile && (1..FIRST_LOCAL).contains(&pointer.object) {
+        if self.is_visible(pointer) {
             let mut arguments = vec![(Lane::Pointer(64), pointer)];
             if let Some(value) = value {
                 arguments.extend(access.shape.lanes().zip(self.get_all(value, access.shape.len())?));
             }
-            let location = self.location();
-            self.trace.events.push(Event { name: name.into(), arguments, pointees: Vec::new(), pages: None, location });
+            let (location, pointees, kept) = (self.location(), Vec::new(), Vec::new());
+            self.trace.events.push(Event { name: name.into(), arguments, pointees, kept, pages: None, location });
         }
         Ok(())
+    }
+
+    /// After a change to the module, a slot of the stack may be one of its own variables, or the other way round.
+    pub(super) fn is_visible(&self, pointer: Scalar) -> bool {
+        (1..FIRST_LOCAL).contains(&pointer.object) || self.exported(pointer.object).is_some()
     }
 }

@@ -1,0 +1,37 @@
+; A store is dead if the callee `initializes` those bytes. What is loaded afterwards is not what was stored.
+;
+; RUN: split-file %s %t
+; RUN: not inkpass-opt %t/before.ll --validate-against %t/wrong.ll 2>&1 | FileCheck %s --check-prefix=WRONG
+; RUN: inkpass-opt %t/before.ll --validate-against %t/right.ll 2>&1 | FileCheck %s --check-prefix=RIGHT
+
+; WRONG: error: `f` does not do what it did
+; WRONG: after: returns i32 {{.+}}
+; RIGHT: {{^}}1 checked, 0 not checked, 0 differ
+
+;--- before.ll
+declare void @g(ptr) nounwind memory(argmem: readwrite)
+
+define i32 @f(ptr %p) {
+  store i32 1, ptr %p
+  call void @g(ptr initializes((0, 4)) %p)
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+;--- wrong.ll
+declare void @g(ptr) nounwind memory(argmem: readwrite)
+
+define i32 @f(ptr %p) {
+  call void @g(ptr initializes((0, 4)) %p)
+  %v = load i32, ptr %p
+  ret i32 1
+}
+
+;--- right.ll
+declare void @g(ptr) nounwind memory(argmem: readwrite)
+
+define i32 @f(ptr %p) {
+  call void @g(ptr initializes((0, 4)) %p)
+  %v = load i32, ptr %p
+  ret i32 %v
+}
