@@ -145,10 +145,19 @@ impl<'p> Machine<'p, '_> {
         Ok((pointer.object, pointer.bits as u64 - object.base))
     }
 
+    /// Whether an object is in a frame of the running work-item. What a builtin points to is kept on the stack too.
+    pub(super) fn is_in_frame(&self, id: ObjectId) -> bool {
+        matches!(self.trace.memory.object(id).home, Home::Stack) && self.grid.as_ref().is_none_or(|it| it.owns(id))
+    }
+
+    fn is_left_behind(&self, id: ObjectId) -> bool {
+        self.frame.left_behind.contains(&id) && self.is_in_frame(id)
+    }
+
     pub(super) fn read_bytes(&mut self, (id, offset): Place, to: &mut [Byte], tag: &'p Tag) -> Result<()> {
         let object = self.trace.memory.object(id);
         match object.home {
-            Home::Stack if self.frame.left_behind.contains(&id) => return Err(LEFT_BEHIND),
+            _ if self.is_left_behind(id) => return Err(LEFT_BEHIND),
             _ if object.is_live => {}
             Home::Stack if self.role == Role::After => {
                 to.fill(Byte::Poison);
@@ -172,7 +181,7 @@ impl<'p> Machine<'p, '_> {
             || (self.frame.first_writable != 0 && matches!(object.home, Home::Global(_)));
         match object {
             _ if !object.is_live => return Err(Stop::Undefined("an access to an object that is dead")),
-            Object { home: Home::Stack, .. } if self.frame.left_behind.contains(&id) => return Err(LEFT_BEHIND),
+            _ if self.is_left_behind(id) => return Err(LEFT_BEHIND),
             _ if object.is_constant() => return Err(Stop::Undefined("a write to a constant")),
             _ if is_older => return Err(Stop::Undefined("a write in a function that has promised to make none")),
             _ => {}

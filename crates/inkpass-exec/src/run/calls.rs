@@ -203,9 +203,7 @@ impl<'p> Machine<'p, '_> {
         let made = self.frame.first_object..self.trace.memory.next_object();
         self.spend(made.len() as u64 / 8)?;
         for id in made {
-            if matches!(self.trace.memory.object(id).home, Home::Stack)
-                && self.grid.as_ref().is_none_or(|it| it.owns(id))
-            {
+            if self.is_in_frame(id) {
                 self.trace.memory.set_live(id, false);
             }
         }

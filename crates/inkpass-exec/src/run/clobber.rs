@@ -67,8 +67,7 @@ impl Machine<'_, '_> {
     /// Whether `pointer` leads into the running function's own stack. What belongs to a caller has come here through
     /// parameters, which may have made promises of their own.
     pub(super) fn is_own(&self, pointer: Scalar) -> bool {
-        pointer.object >= self.frame.first_object.max(FIRST_LOCAL)
-            && matches!(self.trace.memory.object(pointer.object).home, Home::Stack)
+        pointer.object >= self.frame.first_object.max(FIRST_LOCAL) && self.is_in_frame(pointer.object)
     }
 
     /// Up to `most` bytes at each of the last pointers that have escaped.
