@@ -33,6 +33,8 @@ pub(crate) struct Tag {
     scopes: Vec<u64>,
     excluded_scopes: Vec<u64>,
     is_invariant: bool,
+    /// What `!tbaa.struct` says of a copy: the offset, size and tag of each field.
+    pub(crate) fields: Vec<(u64, u64, Rc<Tag>)>,
 }
 
 impl Hash for Tag {
@@ -40,6 +42,7 @@ impl Hash for Tag {
         // Scopes go by their addresses, which say nothing from one module to another.
         (self.path.as_ref().map(Path::identity), self.scopes.len(), self.excluded_scopes.len(), self.is_invariant)
             .hash(state);
+        self.fields.hash(state);
     }
 }
 
@@ -74,10 +77,13 @@ impl Tag {
     }
 }
 
+/// `!tbaa`, `!alias.scope` and `!noalias`; whether it is invariant; and `!tbaa.struct`.
+type Attached<'ir> = ([Option<Node<'ir>>; 3], bool, Option<Node<'ir>>);
+
 #[derive(Default)]
 pub(super) struct Tags<'ir> {
     types: FxHashMap<Node<'ir>, Rc<SourceType>>,
-    tags: FxHashMap<([Option<Node<'ir>>; 3], bool), Rc<Tag>>,
+    tags: FxHashMap<Attached<'ir>, Rc<Tag>>,
 }
 
 impl<'ir> Tags<'ir> {
@@ -85,20 +91,31 @@ impl<'ir> Tags<'ir> {
     pub(super) fn of(&mut self, attachments: &[(String, Node<'ir>)]) -> Rc<Tag> {
         let find = |kind: &str| attachments.iter().find(|it| it.0 == kind).map(|it| it.1);
         let is_marked = find("invariant.load").or(find("invariant.group")).is_some();
-        let key = (["tbaa", "alias.scope", "noalias"].map(find), is_marked);
+        let key = (["tbaa", "alias.scope", "noalias"].map(find), is_marked, find("tbaa.struct"));
         if let Some(known) = self.tags.get(&key) {
             return known.clone();
         }
         let [typed, scopes, excluded] = key.0.map(|node| node.map(Node::operands).unwrap_or_default());
         let identities = |list: &[Metadata<'_, 'ir>]| list.iter().filter_map(node).map(digest).collect();
         let tag = Rc::new(Tag {
-            identity: if key == ([None; 3], false) { 0 } else { digest(key) },
+            identity: if key.0 == [None; 3] && !is_marked { 0 } else { digest((key.0, is_marked)) },
             path: self.path(typed.as_slice()),
             scopes: identities(scopes.as_slice()),
             excluded_scopes: identities(excluded.as_slice()),
             is_invariant: is_marked || matches!(typed.as_slice(), [_, _, _, flag] if number(flag) == Some(1)),
+            fields: key.2.map(|it| self.fields(it)).unwrap_or_default(),
         });
         self.tags.entry(key).or_insert(tag).clone()
+    }
+
+    fn fields(&mut self, list: Node<'ir>) -> Vec<(u64, u64, Rc<Tag>)> {
+        let mut fields = Vec::new();
+        for field in list.operands().as_slice().chunks_exact(3) {
+            if let (Some(offset), Some(size), Some(typed)) = (number(&field[0]), number(&field[1]), node(&field[2])) {
+                fields.push((offset, size, self.of(&[("tbaa".to_owned(), typed)])));
+            }
+        }
+        fields
     }
 
     fn path(&mut self, operands: &[Metadata<'_, 'ir>]) -> Option<Path> {

@@ -125,6 +125,13 @@ impl<'p> Machine<'p, '_> {
         if !may_overlap && target.0 == source.0 && (1..length).contains(&target.1.abs_diff(source.1)) {
             return Err(Stop::Undefined("a `memcpy` whose two sides overlap"));
         }
+        if self.role == Role::Before {
+            // LLVM may make a load and a store of each field, and give them that field's tag.
+            for (offset, size, tag) in tag.fields.iter().filter(|it| it.0.saturating_add(it.1) <= length) {
+                self.claims.add(source.0, source.1 + offset, *size, (tag, false))?;
+                self.claims.add(target.0, target.1 + offset, *size, (tag, true))?;
+            }
+        }
         let mut bytes = vec![Byte::UNDEF; length as usize];
         self.read_bytes(source, &mut bytes, tag)?;
         self.write_bytes(target, &bytes, tag)
