@@ -7,7 +7,7 @@
 ; RUN: not inkpass-opt '-passes=globaloffset<single-entry;no-clones>' -S %t/plain.ll 2>&1 | FileCheck %s --check-prefix=BOTH
 
 ; CHECK-DAG: @llvm.used = {{.*}} [ptr @fill]
-; CHECK-DAG: define ptx_kernel void @fill(ptr %out, ptr byval([3 x i32]) {{.*}}"inkpass-global-offset"
+; CHECK-DAG: define ptx_kernel void @fill(ptr %0, ptr byval([3 x i32]) {{.*}}"inkpass-global-offset"
 ; CHECK-DAG: define ptx_kernel void @idle(ptr %out)
 ; CHECK-DAG: define internal i64 @inner_with_offset(
 ; A helper that a function other than a kernel reaches keeps its zeroed copy.
