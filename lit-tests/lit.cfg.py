@@ -25,6 +25,7 @@ config.environment["PATH"] = os.pathsep.join(
 config.environment.update({name: os.environ[name] for name in ["HOME", "XDG_DATA_HOME"] if name in os.environ})
 config.substitutions += [
     ("%root", str(root)),
+    ("%llvm_include", subprocess.check_output(["llvm-config-22", "--includedir"], text=True).strip()),
     ("%plugin", str(plugin)),
     ("%faulty", str(plugin.parent / "examples/libfaulty.so")),
     ("%nvptx", "--target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx80 -nogpulib"),

@@ -3,17 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+const OTHER_BACK_ENDS: &str = "AArch64 ARM AVR BPF Hexagon Lanai LoongArch M68k MSP430 Mips PPC PowerPC RISCV SPIRV Sparc SystemZ WebAssembly XCore Xtensa";
+
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     // Position-independent, it would have LLVM's tables of pointers patched at every start.
     println!("cargo::rustc-link-arg-bins=-no-pie");
     // Puts LLVM's hundreds of static constructors on the same few pages.
     println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
+    // For `-load-pass-plugin`: a plugin calls the LLVM of the program that loads it.
+    for symbols in ["_Z*4llvm*", "LLVM*"] {
+        println!("cargo::rustc-link-arg-bins=-Wl,--export-dynamic-symbol={symbols}");
+    }
+    // What is exported cannot be dropped, and these back ends would add two thirds to the size.
+    let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
+    let patterns: String = OTHER_BACK_ENDS.split(' ').map(|name| format!("*{name}*; ")).collect();
+    std::fs::write(folder.join("hidden"), format!("{{ local: {patterns}}};"))?;
+    println!("cargo::rustc-link-arg-bins=-Wl,--version-script={}", folder.join("hidden").display());
     // llvm-sys asks for the C++ runtime by name. In a folder that is searched first, only its archive is found.
     let found = Command::new("cc").arg("-print-file-name=libstdc++.a").output()?.stdout;
     let found = String::from_utf8_lossy(found.trim_ascii());
     if Path::new(&*found).is_absolute() {
-        let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
         std::fs::copy(&*found, folder.join("libstdc++.a"))?;
         println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
     }

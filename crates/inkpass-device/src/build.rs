@@ -105,9 +105,19 @@ impl Build {
     ///
     /// Read the module into a context that [`prepare_for_units`](crate::prepare_for_units) has seen.
     pub fn divide(&self, module: &Module<'_>, split: Split) -> Result<Vec<Unit>> {
+        Ok(self.divide_some(module, split, |_| true)?.into_iter().flatten().collect())
+    }
+
+    /// [`divide`](Self::divide), but it makes only the units whose index `is_wanted`. Forked processes can so share the work.
+    pub fn divide_some(
+        &self,
+        module: &Module<'_>,
+        split: Split,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Result<Vec<Option<Unit>>> {
         // Looked for first, so that its absence costs no wait.
         image::finisher(&self.options)?;
-        units::divide(module, &self.options, &self.machine, &self.found.lacking, split)
+        units::divide(module, &self.options, &self.machine, &self.found.lacking, split, &is_wanted)
     }
 
     /// `base`, with the processor and features that LLVM's passes must optimize this module for.

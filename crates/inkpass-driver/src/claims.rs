@@ -58,6 +58,9 @@ pub(crate) fn check<'a>(driver: &Driver, jobs: &'a [Job]) -> Result<Claims<'a>> 
     for path in libraries.chain(driver.other_inputs.iter().chain(&vendor_files).map(PathBuf::as_path)) {
         claims.read(Claim { path: path.to_owned(), job: None });
     }
+    for path in driver.recipe.run_options.tuning.profile.inputs() {
+        claims.read(Claim { path: path.to_owned(), job: None });
+    }
     for job in jobs {
         for path in [&job.input].into_iter().chain(&job.validate_against).filter_map(|source| source.path()) {
             claims.read(Claim { path: path.to_owned(), job: Some(job) });

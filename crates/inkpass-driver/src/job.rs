@@ -24,6 +24,8 @@ pub struct Job {
     pub may_replace_input: bool,
     /// Where the [`Manifest`](inkpass_gpu::Manifest) of the kernels goes, as JSON.
     pub manifest: Option<PathBuf>,
+    /// Where the part of a [`Product::ThinLto`](crate::Product::ThinLto) that the thin link reads goes.
+    pub thin_link: Option<PathBuf>,
     /// Where the [`Report`](inkpass_report::Report) goes.
     pub report: Option<PathBuf>,
     /// Where the remarks go, as [`Recipe::remarks`](crate::Recipe::remarks) says.
@@ -35,8 +37,9 @@ pub struct Job {
 impl Job {
     /// A job that writes nothing yet.
     pub fn new(input: Source) -> Self {
-        let (validate_against, output, may_replace_input, manifest, report, remarks, trace) = Default::default();
-        Self { input, validate_against, output, may_replace_input, manifest, report, remarks, trace }
+        let (validate_against, output, may_replace_input, manifest, thin_link, report, remarks, trace) =
+            Default::default();
+        Self { input, validate_against, output, may_replace_input, manifest, thin_link, report, remarks, trace }
     }
 
     /// The input's file name without its last extension, or `stdin`. Reproducers are named after it.
@@ -46,7 +49,7 @@ impl Job {
     }
 
     pub(crate) fn side_files(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.manifest, &self.report, &self.remarks, &self.trace].into_iter().flatten()
+        [&self.manifest, &self.thin_link, &self.report, &self.remarks, &self.trace].into_iter().flatten()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use inkpass::codegen::FileType;
+use inkpass::codegen::{FileType, Summary, ThinLto};
 use inkpass::record::RemarkOptions;
 use inkpass::{LoadOptions, OptLevel, Pipeline, RunOptions, Source};
 use inkpass_gpu::Targets;
@@ -68,6 +68,12 @@ pub enum Product {
     Bitcode,
     /// The module as text.
     Text,
+    /// The module as bitcode, with what link-time optimization needs.
+    SummarizedBitcode(Summary),
+    /// The same as text.
+    SummarizedText(Summary),
+    /// The module as bitcode for ThinLTO. [`Job::thin_link`](crate::Job::thin_link) may take a smaller copy.
+    ThinLto(ThinLto),
     /// What the back end makes of the module, at this level. It runs even for a job with no output.
     Code(FileType, OptLevel),
     /// The image that [`Recipe::device`] describes. It is made even for a job with no output.

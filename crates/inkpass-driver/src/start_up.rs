@@ -1,6 +1,7 @@
 //! What a tool does to its own process before there is a job.
 
 use std::ffi::OsStr;
+use std::path::Path;
 use std::time::Duration;
 
 use inkpass::{Error, ErrorKind, Result};
@@ -48,19 +49,43 @@ pub fn set_llvm_options(program: &str, options: &[impl AsRef<OsStr>]) -> Result<
         let options = options.join(OsStr::new(" "));
         Error::of_kind(ErrorKind::Usage, format!("LLVM refuses `{}`. {}", options.display(), cause.trim()).trim_end())
     };
-    // LLVM prints some complaints by itself, and ends the process over others, so a child tries first.
+    match in_child_first(|| os::set_llvm_options(program, &options))? {
+        Ok(()) => Ok(()),
+        Err(said) => Err(refusal(&said.replace(&format!("{program}: "), "").replace("LLVM ERROR: ", ""))),
+    }
+}
+
+/// Loads a pass plugin for LLVM into the process, which must have no other thread. Every pipeline may then name its passes.
+///
+/// That runs its code, so it must be one that you trust. The program must export LLVM's symbols: see `inkpass-opt`'s
+/// build script. One that cannot be loaded, or crashes as it is, is an error.
+pub fn load_pass_plugin(path: &Path) -> Result<()> {
+    let refusal = |cause: &dyn std::fmt::Display| {
+        Error::of_kind(ErrorKind::Usage, format!("cannot load the plugin `{}`: {cause}", path.display()))
+    };
+    // A bare name would be looked for among the system's libraries.
+    let file = path.canonicalize().map_err(|cause| refusal(&cause))?;
+    in_child_first(|| os::load_pass_plugin(&file))?.map_err(|said| {
+        let cause = said.lines().next().unwrap_or("it crashed").replace(&format!("{}: ", file.display()), "");
+        let version = inkpass::llvm_version();
+        refusal(&cause)
+            .help(format!("build it against the headers of LLVM {version}, and link it with no LLVM library"))
+    })
+}
+
+/// LLVM prints some complaints by itself, and ends the process over others. The inner error is all that was said.
+fn in_child_first(change: impl Fn() -> Result<(), String>) -> Result<Result<(), String>> {
     let said = os::scratch_file().map_err(system_error)?;
     let trial = os::fork(|| {
         if os::redirect_standard_error(&said).and_then(|()| os::redirect_standard_output(&said)).is_err() {
             return os::CRASH_STATUS;
         }
-        let Err(cause) = os::set_llvm_options(program, &options) else { return 0 };
+        let Err(cause) = change() else { return 0 };
         eprint!("{cause}");
         1
     });
     if !trial.and_then(os::wait_for).map_err(system_error)?.success() {
-        let said = String::from_utf8_lossy(&os::contents(said)).into_owned();
-        return Err(refusal(&said.replace(&format!("{program}: "), "").replace("LLVM ERROR: ", "")));
+        return Ok(Err(String::from_utf8_lossy(&os::contents(said)).into_owned()));
     }
-    os::set_llvm_options(program, &options).map_err(|cause| refusal(&cause))
+    Ok(change())
 }

@@ -1,10 +1,12 @@
 // Rust passes inside LLVM's pass managers.
 #include "passes.h"
 #include "private_members.h"
+#include "tuning.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LazyCallGraph.h"
+#include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
@@ -118,7 +120,8 @@ struct Session {
 
 extern "C" {
 
-Session *ink_session_new(LLVMContext *C, TargetMachine *TM, ink::Logging Logging, bool DebugifyEach) {
+Session *ink_session_new(Module *M, TargetMachine *TM, ink::Logging Logging, bool DebugifyEach, const Tuning *Tuned) {
+  LLVMContext *C = &M->getContext();
   auto *S = new Session;
   PrintPassOptions Print;
   Print.SkipAnalyses = Logging == ink::Logging::Quiet;
@@ -130,7 +133,25 @@ Session *ink_session_new(LLVMContext *C, TargetMachine *TM, ink::Logging Logging
     S->Debugify.setDebugifyMode(DebugifyMode::SyntheticDebugInfo);
     S->Debugify.registerCallbacks(S->Callbacks, S->Modules);
   }
-  PassBuilder &PB = S->Builder.emplace(TM, PipelineTuningOptions(), std::nullopt, &S->Callbacks);
+  PipelineTuningOptions Options;
+  Options.LoopUnrolling = Tuned->UnrollsLoops;
+  Options.UnifiedLTO = Tuned->UnifiedLto;
+  if (TM) {
+    TM->setPGOOption(Tuned->profile());
+    const TargetOptions &O = TM->Options;
+    S->Modules.registerPass([&] {
+      return RuntimeLibraryAnalysis(M->getTargetTriple(), O.ExceptionModel, O.FloatABIType, O.EABIVersion, O.MCOptions.ABIName, O.VecLib);
+    });
+  }
+  PassBuilder &PB = S->Builder.emplace(TM, Options, Tuned->profile(), &S->Callbacks);
+  registerPlugins(PB);
+  // The first of a kind to be registered is the one that counts.
+  AAManager Aliases;
+  consumeError(PB.parseAAPipeline(Aliases, Tuned->AliasAnalyses));
+  S->Functions.registerPass([&] { return std::move(Aliases); });
+  bool HasOwnLibrary = !Tuned->KnowsLibrary || Tuned->DisabledBuiltins.Size || Tuned->EnabledBuiltins.Size;
+  if (HasOwnLibrary || (TM && TM->Options.VecLib != VectorLibrary::NoLibrary))
+    S->Functions.registerPass([&] { return TargetLibraryAnalysis(Tuned->library(M->getTargetTriple(), TM)); });
   PB.registerModuleAnalyses(S->Modules);
   PB.registerCGSCCAnalyses(S->Components);
   PB.registerFunctionAnalyses(S->Functions);
@@ -257,7 +278,9 @@ void ink_extend(PassBuilder *PB, ink::ExtensionPoint Point, Str Text) {
 // Whether LLVM's parser takes `Text` as a module pipeline.
 bool ink_probe(TargetMachine *TM, Str Text, Sink Errors) {
   ModulePassManager Unused;
-  return succeeded(PassBuilder(TM).parsePassPipeline(Unused, Text), Errors);
+  PassBuilder PB(TM);
+  registerPlugins(PB);
+  return succeeded(PB.parsePassPipeline(Unused, Text), Errors);
 }
 
 void ink_list_passes(Sink To) {

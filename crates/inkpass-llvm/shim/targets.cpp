@@ -1,8 +1,10 @@
 // Back ends, target machines and what belongs to the whole process: LLVM's options and fatal errors.
-#include "shim.h"
+#include "tuning.h"
 
 #include "llvm-c/ErrorHandling.h"
+#include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CommandLine.h"
@@ -89,6 +91,26 @@ TargetMachine *ink_target_machine(Str TripleName, Str Cpu, Str Features, unsigne
   Options.MCOptions.AsmVerbose = true;
   Options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DefaultDwarfDirectory;
   return Found->createTargetMachine(T, Cpu, Features, Options, codegen::getExplicitRelocModel(), codegen::getExplicitCodeModel(), CodeGenOptLevel(Level));
+}
+
+// As llc does it. False if the back end cannot write that type of file.
+bool ink_emit(TargetMachine *TM, Module *M, bool Object, const Tuning *Tuned, Sink To) {
+  M->setDataLayout(TM->createDataLayout());
+  if (std::optional<CodeModel::Model> Own = M->getCodeModel(); Own && !codegen::getExplicitCodeModel())
+    TM->setCodeModel(*Own);
+  if (std::optional<uint64_t> Threshold = codegen::getExplicitLargeDataThreshold())
+    TM->setLargeDataThreshold(*Threshold);
+  SmallVector<char, 0> Bytes;
+  raw_svector_ostream OS(Bytes);
+  legacy::PassManager Passes;
+  const TargetOptions &O = TM->Options;
+  Passes.add(new TargetLibraryInfoWrapperPass(Tuned->library(M->getTargetTriple(), TM)));
+  Passes.add(new RuntimeLibraryInfoWrapper(M->getTargetTriple(), O.ExceptionModel, O.FloatABIType, O.EABIVersion, O.MCOptions.ABIName, O.VecLib));
+  if (TM->addPassesToEmitFile(Passes, OS, nullptr, Object ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile))
+    return false;
+  Passes.run(*M);
+  To.Write(To.State, {Bytes.data(), Bytes.size()});
+  return true;
 }
 
 void ink_set_function_attributes(Module *M, Str Cpu, Str Features) {

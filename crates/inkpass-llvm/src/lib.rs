@@ -35,6 +35,10 @@ pub mod pattern;
 pub mod pruning;
 pub mod target;
 pub mod trace;
+mod tuning;
+
+pub use self::enums::{ColdFunctions, ProfileAction};
+pub use self::tuning::{Profile, Tuning};
 
 pub use inkwell;
 

@@ -22,6 +22,9 @@ struct RawFailure<'a> {
 }
 
 unsafe extern "C" {
+    safe fn ink_write_summarized(module: Module<'_>, as_text: bool, summary: bool, hash: bool, to: Sink<'_>);
+    fn ink_write_thin_lto(module: LLVMModuleRef, splits: bool, is_unified: bool, to: Sink<'_>, for_thin_link: Sink<'_>);
+    fn ink_strip_named_metadata(module: LLVMModuleRef);
     safe fn ink_identify(bytes: Str<'_>) -> Format;
     safe fn ink_bitcode_producer(bytes: Str<'_>, to: Sink<'_>);
     safe fn ink_verify<'ir>(module: Module<'ir>, function: Option<Function<'ir>>, to: Sink<'_>) -> Verdict;
@@ -131,6 +134,29 @@ impl Write for Latch<'_> {
     fn flush(&mut self) -> io::Result<()> {
         self.to.flush()
     }
+}
+
+/// A valid module as text or bitcode, with its summary for link-time optimization and a hash of it, as asked.
+pub fn summarized(module: Module<'_>, as_text: bool, summary: bool, hash: bool) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    ink_write_summarized(module, as_text, summary, hash, Sink::new(&mut bytes));
+    bytes
+}
+
+/// A valid module as bitcode for ThinLTO, and as much of that as the thin link needs. The writer changes the module.
+pub fn for_thin_lto(module: &mut inkwell::module::Module<'_>, splits: bool, is_unified: bool) -> (Vec<u8>, Vec<u8>) {
+    let (mut whole, mut least) = Default::default();
+    // SAFETY: the module is live, and no view of it is open.
+    unsafe {
+        ink_write_thin_lto(module.as_mut_ptr(), splits, is_unified, Sink::new(&mut whole), Sink::new(&mut least))
+    };
+    (whole, least)
+}
+
+/// Erases all of a module's named metadata.
+pub fn strip_named_metadata(module: &mut inkwell::module::Module<'_>) {
+    // SAFETY: the module is live, and no view of it is open.
+    unsafe { ink_strip_named_metadata(module.as_mut_ptr()) }
 }
 
 /// Writes `module` as text or as bitcode.

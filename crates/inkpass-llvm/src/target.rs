@@ -2,13 +2,14 @@
 
 use std::ptr::null_mut;
 
-use inkwell::llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
+use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::llvm_sys::target_machine::*;
 use inkwell::module::Module as OwnedModule;
 
 use crate::ffi::{self, Sink, Str};
 use crate::ir::Module;
 use crate::messages::{self, Message};
+use crate::tuning::{RawTuning, Tuning};
 
 unsafe extern "C" {
     safe fn ink_architecture(triple: Str<'_>) -> Str<'static>;
@@ -16,6 +17,13 @@ unsafe extern "C" {
     safe fn ink_has_target(triple: Str<'_>) -> bool;
     safe fn ink_list_cpus(triple: Str<'_>, to: Sink<'_>);
     safe fn ink_target_machine(triple: Str<'_>, cpu: Str<'_>, features: Str<'_>, level: u32) -> LLVMTargetMachineRef;
+    fn ink_emit(
+        machine: LLVMTargetMachineRef,
+        module: LLVMModuleRef,
+        object: bool,
+        tuning: &RawTuning<'_>,
+        to: Sink<'_>,
+    ) -> bool;
     safe fn ink_set_function_attributes(module: Module<'_>, cpu: Str<'_>, features: Str<'_>);
 }
 
@@ -58,17 +66,15 @@ impl Machine {
         machine.map_or(null_mut(), |machine| machine.0)
     }
 
-    /// Compiles a valid module, which the back end changes as it goes.
-    pub fn emit(&self, module: &OwnedModule<'_>, object: bool) -> (Result<Vec<u8>, String>, Vec<Message>) {
-        let kind = if object { LLVMCodeGenFileType::LLVMObjectFile } else { LLVMCodeGenFileType::LLVMAssemblyFile };
-        let (mut cause, mut buffer) = (null_mut(), null_mut());
-        // SAFETY: LLVM sets the buffer always and the cause on failure, and both are ours to free.
-        messages::collect(module.get_context().raw(), || unsafe {
-            let failed =
-                LLVMTargetMachineEmitToMemoryBuffer(self.0, module.as_mut_ptr(), kind, &mut cause, &mut buffer);
-            let code = ffi::bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)).to_vec();
-            LLVMDisposeMemoryBuffer(buffer);
-            if failed == 0 { Ok(code) } else { Err(ffi::take_message(cause)) }
+    /// Compiles a valid module, which the back end changes as it goes. None if it cannot write that type of file.
+    pub fn emit(&self, module: &OwnedModule<'_>, object: bool, tuning: &Tuning) -> (Option<Vec<u8>>, Vec<Message>) {
+        messages::collect(module.get_context().raw(), || {
+            let mut code = Vec::new();
+            // SAFETY: the machine and the module are live.
+            let emit = |raw: &RawTuning<'_>| unsafe {
+                ink_emit(self.0, module.as_mut_ptr(), object, raw, Sink::new(&mut code))
+            };
+            tuning.with_raw(emit).then_some(code)
         })
     }
 }

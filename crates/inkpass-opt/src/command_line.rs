@@ -18,27 +18,24 @@ const IGNORED: [&str; 1] = ["bugpoint-enable-legacy-pm"];
 /// Flags of opt and llc that would otherwise be unknown, or taken by LLVM and never read.
 const UNSUPPORTED: [(&[&str], &str); 8] = [
     (&["march"], "name the target with `-mtriple`"),
-    (&["load", "load-pass-plugin"], "LLVM is linked in statically; use opt with inkpass's plugin beside yours"),
+    (&["load"], "it is for the legacy pass manager; `-load-pass-plugin` loads passes for the new one"),
     (&["debug", "debug-only"], "it needs an LLVM built with assertions; `INKPASS_LOG=info` logs each pass"),
-    (&["enable-debugify"], "write `-passes=debugify,…,check-debugify`, or give `-debugify-each`"),
     (&["codegen-opt-level"], "`-O0` to `-O3` set the level of code generation"),
     (&["stats-json", "save-stats"], "`-stats` prints the counters as text"),
+    (&["run-pass", "x", "enable-new-pm"], "llc reads machine IR, and runs single passes on it"),
     (
-        &["module-summary", "module-hash", "thinlto-bc", "thinlto-split-lto-unit", "thin-link-bitcode-file"],
-        "run opt with that flag on the output",
+        &["I", "M", "asm-verbose", "output-asm-variant", "split-dwarf-file", "split-dwarf-output"],
+        "run llc with that flag on the output",
     ),
     (
         &[
-            "aa-pipeline",
-            "disable-loop-unrolling",
-            "disable-simplify-libcalls",
-            "disable-builtin",
+            "debugify-export",
+            "disable-debug-info-type-map",
             "discard-value-names",
-            "pgo-kind",
-            "profile-file",
+            "enable-profcheck",
             "run-twice",
-            "strip-named-metadata",
             "verify-debuginfo-preserve",
+            "verify-di-preserve-export",
             "verify-each-debuginfo-preserve",
         ],
         "use opt with inkpass's plugin",
@@ -81,7 +78,7 @@ pub(crate) struct CommandLine {
 
 pub(crate) enum Request {
     Run(Box<Flags>),
-    /// `--help` or `--version`.
+    /// `--help`, `--version` or `--generate`.
     Print(String),
 }
 
@@ -110,9 +107,9 @@ impl CommandLine {
 
     /// Whether it only asks the tool about itself.
     pub(crate) fn asks_for_help(&self) -> bool {
-        self.options
-            .iter()
-            .any(|given| given.name.starts_with("help") || ["version", "print-passes"].contains(&&*given.name))
+        self.options.iter().any(|given| {
+            given.name.starts_with("help") || ["version", "generate", "print-passes"].contains(&&*given.name)
+        })
     }
 
     /// Parses our flags, and sets LLVM's options.
@@ -133,6 +130,10 @@ impl CommandLine {
                 return Err(usage(cause).help("`--help` lists the flags"));
             }
         };
+        if let Some(wanted) = flags.generate {
+            let command = Flags::command().name(name_of(&self.program)).version(env!("CARGO_PKG_VERSION"));
+            return wanted.text(command).map(Request::Print);
+        }
         let for_llvm: Vec<_> = self.options.iter().filter(|given| !given.is_ours).map(Given::text).collect();
         inkpass_driver::set_llvm_options(&name_of(&self.program), &for_llvm)?;
         Ok(Request::Run(Box::new(flags)))
@@ -172,6 +173,10 @@ impl CommandLine {
             value = Some(rest.next().ok_or_else(|| needs_a_value(&name))?);
         }
         let name = ours.and_then(clap::Arg::get_long).map_or(name, str::to_owned);
+        if let Some(path) = value.as_ref().filter(|_| name == "load-pass-plugin") {
+            // At once, as the words that follow may be its options.
+            inkpass_driver::load_pass_plugin(path.as_ref())?;
+        }
         if ours.is_some_and(|flag| matches!(flag.get_action(), ArgAction::SetTrue)) && !is_on(&name, value.take())? {
             self.options.retain(|given| given.name != name);
         } else {

@@ -9,6 +9,9 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Parser, ValueEnum};
 use inkpass::{CallStackLevel, ExtensionPoint, Logging, Validate};
 
+use crate::generated::Generated;
+use crate::tuning::TuningFlags;
+
 /// Runs passes on LLVM IR, as opt does, and lowers SYCL and OpenCL kernels for NVIDIA and AMD GPUs.
 ///
 /// Every flag takes one dash or two. LLVM's own options, such as -print-after-all, -print-changed,
@@ -22,6 +25,10 @@ pub(crate) struct Flags {
     /// Text or bitcode; `-` or none for standard input; @FILE for a list of inputs and flags
     #[arg(value_name = "INPUT")]
     pub(crate) inputs: Vec<PathBuf>,
+
+    /// Print the manual page, or a shell's completions
+    #[arg(long, value_name = "WHAT")]
+    pub(crate) generate: Option<Generated>,
 
     /// Make an image that this GPU loads, as in sm_80, gfx90a or gfx90a:xnack+: lower, link the builtins, run any
     /// passes, optimize and compile. NVIDIA's is PTX, or a cubin if the output is named so
@@ -93,6 +100,9 @@ pub(crate) struct Flags {
     /// Run passes inside `default<O…>`; write it as `-passes-ep-POINT=PIPELINE`, as for opt
     #[arg(long, value_name = "POINT=PIPELINE", value_parser = extension, help_heading = "Passes")]
     pub(crate) passes_ep: Vec<(ExtensionPoint, String)>,
+    /// Load C++ passes, as opt does; may be repeated
+    #[arg(long, value_name = "FILE.so", help_heading = "Passes")]
+    pub(crate) load_pass_plugin: Vec<PathBuf>,
     /// What `-globaloffset` and its like are rewritten to
     #[arg(long, hide = true)]
     pub(crate) pass_flag: Vec<String>,
@@ -103,6 +113,9 @@ pub(crate) struct Flags {
     /// Drop debug information before verifying
     #[arg(long, help_heading = "Input")]
     pub(crate) strip_debug: bool,
+    /// Drop all named metadata, with the module's flags
+    #[arg(long, help_heading = "Input")]
+    pub(crate) strip_named_metadata: bool,
     /// Override the module's triple
     #[arg(long, value_name = "TRIPLE", default_value = "", hide_default_value = true, help_heading = "Target")]
     pub(crate) mtriple: String,
@@ -128,6 +141,21 @@ pub(crate) struct Flags {
     /// Compile the result, as llc does
     #[arg(long, value_name = "TYPE", help_heading = "Output")]
     pub(crate) filetype: Option<FileType>,
+    /// Add the index that link-time optimization reads
+    #[arg(long, conflicts_with_all = NOT_FOR_LTO, help_heading = "Output")]
+    pub(crate) module_summary: bool,
+    /// Add a hash of the module to its bitcode
+    #[arg(long, conflicts_with_all = NOT_FOR_LTO, help_heading = "Output")]
+    pub(crate) module_hash: bool,
+    /// Write bitcode for ThinLTO
+    #[arg(long, conflicts_with_all = NOT_FOR_LTO, conflicts_with = "text", help_heading = "Output")]
+    pub(crate) thinlto_bc: bool,
+    /// Put what has type metadata in a module of its own there
+    #[arg(long, requires = "thinlto_bc", help_heading = "Output")]
+    pub(crate) thinlto_split_lto_unit: bool,
+    /// Also write as much of that bitcode as the thin link reads
+    #[arg(long, value_name = "FILE", requires = "thinlto_bc", help_heading = "Output")]
+    pub(crate) thin_link_bitcode_file: Option<PathBuf>,
     /// Write no module
     #[arg(long, help_heading = "Output")]
     pub(crate) disable_output: bool,
@@ -161,6 +189,9 @@ pub(crate) struct Flags {
     /// Check what each pass does to made-up debug information
     #[arg(long, help_heading = "Watching")]
     pub(crate) debugify_each: bool,
+    /// Check what the whole pipeline does to it
+    #[arg(long, conflicts_with = "debugify_each", help_heading = "Watching")]
+    pub(crate) enable_debugify: bool,
     /// Print the counters that Rust passes keep
     #[arg(long, help_heading = "Watching")]
     pub(crate) stats: bool,
@@ -213,10 +244,16 @@ pub(crate) struct Flags {
     /// The most address space for each module, or unit of one, as in 512M or 2G
     #[arg(long, value_name = "SIZE", value_parser = bytes, help_heading = "Failures")]
     pub(crate) memory_limit: Option<u64>,
+
+    #[command(flatten)]
+    pub(crate) tuning: TuningFlags,
 }
 
+const NOT_FOR_LTO: [&str; 3] = ["filetype", "gpu", "validate_against"];
+
 /// The flags that would run a pass, change a module or write a file.
-const NOT_FOR_COMPARING: [&str; 18] = [
+const NOT_FOR_COMPARING: [&str; 19] = [
+    "enable_debugify",
     "passes",
     "level",
     "passes_ep",

@@ -21,7 +21,13 @@ pub(crate) fn list(flags: &Flags, recipe: &Recipe, terminal: &mut Terminal) -> R
     }
     let extension = extension(flags, recipe);
     let mut writes_modules = !flags.disable_output && !flags.print_pipeline_passes && flags.validate_against.is_none();
-    let side_files = [&flags.kernel_manifest, &flags.pass_remarks_output, &flags.time_trace_file, &flags.report];
+    let side_files = [
+        &flags.kernel_manifest,
+        &flags.thin_link_bitcode_file,
+        &flags.pass_remarks_output,
+        &flags.time_trace_file,
+        &flags.report,
+    ];
     if flags.inputs.len() > 1 && flags.out_dir.is_none() && (writes_modules || side_files.iter().any(|it| it.is_some()))
     {
         return Err(
@@ -60,7 +66,8 @@ fn job(flags: &Flags, input: &Path, extension: &str, writes_module: bool) -> Job
         |given: &Option<PathBuf>| given.as_ref().map(|given| side_path(flags.out_dir.as_deref(), &job, given));
     let [manifest, report, remarks, trace] =
         [&flags.kernel_manifest, &flags.report, &flags.pass_remarks_output, &flags.time_trace_file].map(side_file);
-    (job.manifest, job.report, job.remarks) = (manifest, report, remarks);
+    let thin_link = side_file(&flags.thin_link_bitcode_file);
+    (job.manifest, job.thin_link, job.report, job.remarks) = (manifest, thin_link, report, remarks);
     job.trace = flags.time_trace.then(|| trace.unwrap_or_else(|| default_trace(&job, module.as_deref())));
     // `-o` may name the input, but nobody typed the names that `--out-dir` makes.
     job.may_replace_input = flags.out_dir.is_none() && writes_module;

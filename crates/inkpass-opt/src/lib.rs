@@ -17,12 +17,14 @@
 mod command_line;
 mod device;
 mod flags;
+mod generated;
 mod jobs;
 mod lists;
 mod logging;
 mod plan;
 mod reproducers;
 mod terminal;
+mod tuning;
 mod units;
 mod usage;
 

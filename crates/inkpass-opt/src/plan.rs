@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use inkpass::codegen::{Summary, ThinLto};
 use inkpass::inkwell::targets::TargetMachine;
 use inkpass::{OptLevel, Pipeline, Registry, Result, Source, codegen};
 use inkpass_driver::{Driver, Product, Recipe};
@@ -41,7 +42,7 @@ pub(crate) fn driver(
     driver.limits.memory = flags.memory_limit;
     driver.reproducers = reproducers::of(flags, line, &driver.recipe);
     driver.folders.extend(flags.out_dir.clone());
-    driver.other_inputs.extend(flags.target_file.iter().chain(&line.lists).cloned());
+    driver.other_inputs.extend(flags.target_file.iter().chain(&line.lists).chain(&flags.load_pass_plugin).cloned());
     let llvm_outputs = LLVM_OUTPUTS.iter().filter_map(|name| line.value(name)).filter(|path| !path.is_empty());
     driver.other_outputs.extend(llvm_outputs.map(PathBuf::from));
     Ok(driver)
@@ -66,6 +67,7 @@ fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targe
     load.triple = flags.mtriple.clone();
     load.data_layout = flags.data_layout.clone();
     load.strip_debug = flags.strip_debug;
+    load.strip_named_metadata = flags.strip_named_metadata;
     load.verify = !flags.disable_verify;
 
     let run = &mut recipe.run_options;
@@ -75,6 +77,7 @@ fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targe
     run.call_stack_level = flags.call_stack_level;
     run.logging = flags.debug_pass_manager.map(Into::into).unwrap_or_default();
     run.debugify_each = flags.debugify_each;
+    run.tuning = flags.tuning.tuning()?;
     // A report shows the remarks that LLVM's options pick, or else all of them.
     let picks_remarks = ["pass-remarks", "pass-remarks-missed", "pass-remarks-analysis"];
     run.remarks = flags.report.is_some() && picks_remarks.iter().all(|name| line.value(name).is_none());
@@ -92,6 +95,11 @@ fn default_pipeline(flags: &Flags) -> Option<String> {
 }
 
 fn pipeline(flags: &Flags, registry: &Registry, parts: &[String]) -> Result<Pipeline> {
+    let mut parts = parts.to_vec();
+    if flags.enable_debugify {
+        parts.insert(0, "debugify".to_owned());
+        parts.push("check-debugify".to_owned());
+    }
     let mut pipeline = registry.pipeline(&parts.join(","))?;
     for (point, text) in &flags.passes_ep {
         pipeline.extend(*point, text)?;
@@ -111,13 +119,18 @@ fn level(flags: &Flags) -> OptLevel {
 }
 
 fn product(flags: &Flags) -> Product {
-    let level = level(flags);
+    let (level, mut summary, mut thin) = (level(flags), Summary::default(), ThinLto::default());
+    (summary.index, summary.hash) = (flags.module_summary, flags.module_hash);
+    (thin.splits, thin.is_unified) = (flags.thinlto_split_lto_unit, flags.tuning.unified_lto);
     match flags.filetype {
         _ if flags.print_pipeline_passes => Product::ExpandedPipeline,
         _ if device::makes_image(flags) => Product::Image,
         Some(FileType::Asm) => Product::Code(codegen::FileType::Assembly, level),
         Some(FileType::Obj) => Product::Code(codegen::FileType::Object, level),
+        None if flags.thinlto_bc => Product::ThinLto(thin),
+        None if flags.text && summary.index => Product::SummarizedText(summary),
         None if flags.text => Product::Text,
+        None if summary != Summary::default() => Product::SummarizedBitcode(summary),
         None => Product::Bitcode,
     }
 }

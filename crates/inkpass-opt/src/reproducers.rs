@@ -10,7 +10,8 @@ use crate::command_line::{CommandLine, Given};
 use crate::flags::Flags;
 
 /// Flags that only say where things go, or how they are shown.
-const ABOUT_OUTPUT: [&str; 20] = [
+const ABOUT_OUTPUT: [&str; 21] = [
+    "thin-link-bitcode-file",
     "cache-dir",
     "cache-size",
     "launcher",
@@ -33,7 +34,9 @@ const ABOUT_OUTPUT: [&str; 20] = [
     "info-output-file",
 ];
 /// Flags whose work is done by the time the failing pass starts, or comes after it.
-const AROUND_THE_PASS: [&str; 16] = [
+const AROUND_THE_PASS: [&str; 18] = [
+    "enable-debugify",
+    "strip-named-metadata",
     "gpu",
     "split",
     "spec-constant",
@@ -52,7 +55,18 @@ const AROUND_THE_PASS: [&str; 16] = [
     "opt-bisect-limit",
 ];
 /// Flags whose paths must be absolute, for the command to work from any folder.
-const PATH_FLAGS: [&str; 6] = ["link", "validate-against", "target-file", "cuda-path", "rocm-path", "libclc-path"];
+const PATH_FLAGS: [&str; 10] = [
+    "load-pass-plugin",
+    "profile-file",
+    "profile-remapping-file",
+    "memory-profile-file",
+    "link",
+    "validate-against",
+    "target-file",
+    "cuda-path",
+    "rocm-path",
+    "libclc-path",
+];
 
 pub(crate) fn of(flags: &Flags, line: &CommandLine, recipe: &Recipe) -> Option<Reproducers> {
     let (folder, options) = (flags.reproducer_dir.as_ref()?, line.options.clone());
@@ -87,11 +101,16 @@ pub(crate) fn portable_command(options: &[Given], left_out: &[&str]) -> io::Resu
             continue;
         }
         let mut given = given.clone();
-        if let Some(path) = given.value.as_mut().filter(|_| PATH_FLAGS.contains(&name)) {
+        if let Some(path) = given.value.as_mut().filter(|path| PATH_FLAGS.contains(&name) && is_read(name, path)) {
             *path = std::path::absolute(&path)?.into();
         }
         words.push(given.text());
     }
     words.push("--disable-output".into());
     Ok(words)
+}
+
+/// A profile that is yet to be made is only a name in the program.
+fn is_read(flag: &str, path: &OsString) -> bool {
+    flag != "profile-file" || std::path::Path::new(path).exists()
 }

@@ -19,7 +19,7 @@ use inkpass_llvm::{modules, target};
 
 use crate::diagnostic::{from_message, nearest};
 use crate::inkwell::module::Module;
-use crate::{Diagnostic, Error, ErrorKind, OptLevel, Result, ir};
+use crate::{Diagnostic, Error, ErrorKind, OptLevel, Result, Tuning, ir};
 
 /// What a back end writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +45,7 @@ pub struct Code {
 pub struct Machine {
     triple: String,
     raw: target::Machine,
+    tuning: Tuning,
 }
 
 impl Machine {
@@ -61,7 +62,12 @@ impl Machine {
             OptLevel::O3 => 3,
         };
         let raw = target::Machine::new(triple, cpu, features, level).ok_or_else(|| no_back_end(triple))?;
-        Ok(Self { triple: triple.to_owned(), raw })
+        Ok(Self { triple: triple.to_owned(), raw, tuning: Tuning::default() })
+    }
+
+    /// Has the back end know only the library functions that `tuning` allows.
+    pub fn tune(&mut self, tuning: &Tuning) {
+        self.tuning.clone_from(tuning);
     }
 
     /// Verifies and compiles `module`. The back end rewrites it as it goes, so take what you need from it first.
@@ -80,9 +86,9 @@ impl Machine {
             return Err(mismatch(format!("`{name}` is for `{own_triple}`, and the back end for `{triple}`")));
         }
         check_file_type(triple, file_type)?;
-        let (bytes, messages) = self.raw.emit(module, file_type == FileType::Object);
+        let (bytes, messages) = self.raw.emit(module, file_type == FileType::Object, &self.tuning);
         let diagnostics = Error::check(messages.into_iter().map(from_message).collect())?;
-        let bytes = bytes.map_err(|_| {
+        let bytes = bytes.ok_or_else(|| {
             mismatch(format!("the back end for `{triple}` cannot write that type of file")).help("give `-filetype=asm`")
         })?;
         Ok(Code { bytes, diagnostics })
@@ -99,6 +105,52 @@ pub fn write_bitcode(module: &Module<'_>, mut to: impl Write) -> io::Result<()> 
     ir::Module::view(module, |module| modules::write(module, false, &mut to))
 }
 
+/// What is written with a module for link-time optimization. The default is nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The index of its functions and their calls, as by opt's `-module-summary`.
+    pub index: bool,
+    /// In bitcode, a hash of it, as by `-module-hash`.
+    pub hash: bool,
+}
+
+/// A valid module as text, with its `summary`.
+pub fn summarized_text(module: &Module<'_>, summary: Summary) -> Vec<u8> {
+    ir::Module::view(module, |module| modules::summarized(module, true, summary.index, false))
+}
+
+/// A valid module as bitcode, with its `summary`.
+pub fn summarized_bitcode(module: &Module<'_>, summary: Summary) -> Vec<u8> {
+    ir::Module::view(module, |module| modules::summarized(module, false, summary.index, summary.hash))
+}
+
+/// How a module is written for ThinLTO.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ThinLto {
+    /// Put what has type metadata in a second module, for full LTO, as by opt's `-thinlto-split-lto-unit`.
+    pub splits: bool,
+    /// Mark it as fit for both kinds of LTO.
+    pub is_unified: bool,
+}
+
+/// What [`thin_lto_bitcode`] makes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ThinBitcode {
+    /// The module, with its summary and hash.
+    pub whole: Vec<u8>,
+    /// As much of that as the thin link reads.
+    pub for_thin_link: Vec<u8>,
+}
+
+/// A valid module as opt's `-thinlto-bc` writes it. That changes the module.
+pub fn thin_lto_bitcode(module: &mut Module<'_>, options: ThinLto) -> ThinBitcode {
+    let (whole, for_thin_link) = modules::for_thin_lto(module, options.splits, options.is_unified);
+    ThinBitcode { whole, for_thin_link }
+}
+
 /// LLVM's name for the architecture of `triple`, such as `nvptx64` or `amdgcn`, if it knows it.
 pub fn architecture(triple: &str) -> Option<String> {
     target::architecture(triple)
@@ -111,7 +163,8 @@ pub fn cpus(triple: &str) -> Vec<String> {
 
 /// Gives the functions `"target-cpu"` and `"target-features"`, as opt and llc do for `-mcpu` and `-mattr`.
 ///
-/// A function that names a processor keeps it, and the features are added to its own.
+/// A function that names a processor keeps it, and the features are added to its own. Those of
+/// [LLVM's options](crate::process) that stand for an attribute, such as `-frame-pointer`, are applied too.
 pub fn set_function_attributes(module: &mut Module<'_>, cpu: &str, features: &str) {
     target::set_function_attributes(module, cpu, features);
 }

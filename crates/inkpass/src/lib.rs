@@ -58,7 +58,9 @@ pub use error::{Error, Result};
 pub use inkpass_exec::device;
 pub use inkpass_llvm::bridge::{ExtensionPoint, Level, Logging};
 pub use inkpass_llvm::messages::RemarkKind;
-pub use inkpass_llvm::{analysis, edit, inkwell, ir, llvm_version, pattern, pruning};
+pub use inkpass_llvm::{
+    ColdFunctions, Profile, ProfileAction, Tuning, analysis, edit, inkwell, ir, llvm_version, pattern, pruning,
+};
 pub use link::{Library, Linker, change_address_space, link};
 pub use observer::{Observer, PassEvent};
 pub use options::Options;

@@ -5,4 +5,6 @@
 
 pub use inkpass_llvm::fatal::{Fatal, llvm_activity, on_fatal_error};
 pub use inkpass_llvm::leave_out_interpreter;
-pub use inkpass_llvm::options::{has_llvm_options, llvm_option_needs_value, llvm_options, set_llvm_options};
+pub use inkpass_llvm::options::{
+    has_llvm_options, llvm_option_needs_value, llvm_options, load_pass_plugin, pass_plugins, set_llvm_options,
+};

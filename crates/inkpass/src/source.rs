@@ -34,13 +34,21 @@ pub struct LoadOptions {
     pub data_layout: String,
     /// Drop debug information, before any verification.
     pub strip_debug: bool,
+    /// Drop all named metadata, with the module's flags.
+    pub strip_named_metadata: bool,
     /// Verify the module. On by default: passes and back ends may crash on invalid IR.
     pub verify: bool,
 }
 
 impl Default for LoadOptions {
     fn default() -> Self {
-        Self { triple: String::new(), data_layout: String::new(), strip_debug: false, verify: true }
+        Self {
+            triple: String::new(),
+            data_layout: String::new(),
+            strip_debug: false,
+            strip_named_metadata: false,
+            verify: true,
+        }
     }
 }
 
@@ -113,9 +121,12 @@ impl Source {
 
     /// [`load`](Self::load), with options. It also returns the reader's warnings.
     pub fn load_with<'c>(&self, context: &'c Context, options: &LoadOptions) -> Result<(Module<'c>, Vec<Diagnostic>)> {
-        let (module, warnings) = self.parse(context, options)?;
+        let (mut module, warnings) = self.parse(context, options)?;
         if options.strip_debug {
             module.strip_debug_info();
+        }
+        if options.strip_named_metadata {
+            modules::strip_named_metadata(&mut module);
         }
         if options.verify
             && let Err(error) = crate::verify(&module)

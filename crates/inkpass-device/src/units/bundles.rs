@@ -6,7 +6,7 @@
 use super::graph::Graph;
 
 /// The instructions past which a bundle is cut.
-const HEAVIEST: usize = 6_000;
+const HEAVIEST: usize = 4_500;
 /// No cut is made that would add more than one part in this many to the work, in helpers that both sides need.
 const MOST_REPEATED: usize = 4;
 

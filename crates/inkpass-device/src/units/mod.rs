@@ -105,8 +105,16 @@ fn contents(graph: &Graph<'_>, split: Split) -> Vec<Contents> {
     groups.into_iter().map(of_group).collect()
 }
 
-/// Each unit's kernels and bitcode, or nothing if the module is best left whole.
-fn parts(module: ir::Module<'_>, options: &Options, split: Split) -> Result<Vec<(Vec<String>, Vec<u8>)>> {
+/// A unit's kernels and bitcode, if it is wanted.
+type Written = Option<(Vec<String>, Vec<u8>)>;
+
+/// Nothing if the module is best left whole.
+fn parts(
+    module: ir::Module<'_>,
+    options: &Options,
+    split: Split,
+    is_wanted: &dyn Fn(usize) -> bool,
+) -> Result<Vec<Written>> {
     if let Some(reason) = obstacle(module, options, split) {
         debug!(reason, "the module is one unit");
         return Ok(Vec::new());
@@ -127,7 +135,7 @@ fn parts(module: ir::Module<'_>, options: &Options, split: Split) -> Result<Vec<
     all.retain(|unit| !unit.nodes.is_empty() || has_other_debug_info);
     let printer = module.function("__printf_alloc").map(|function| *function);
     let mut parts = Vec::new();
-    for unit in &all {
+    for (_, unit) in all.iter().enumerate().filter(|&(index, _)| is_wanted(index)) {
         let globals: Vec<_> = unit.nodes.iter().map(|&node| graph.globals[node]).collect();
         let mut part = ir::Part::default();
         part.left_out.push(inkpass_gpu::OFFSET_RECORD.to_owned());
@@ -138,7 +146,9 @@ fn parts(module: ir::Module<'_>, options: &Options, split: Split) -> Result<Vec<
         part.globals = names::stable(module, vendor, &globals);
         parts.push(part);
     }
-    Ok(all.into_iter().map(|unit| unit.kernels).zip(module.extract(&parts)?).collect())
+    let mut bitcodes = module.extract(&parts)?.into_iter();
+    let written = |(index, unit): (usize, Contents)| Some((unit.kernels, is_wanted(index).then(|| bitcodes.next())??));
+    Ok(all.into_iter().enumerate().map(written).collect())
 }
 
 pub(crate) fn divide(
@@ -147,16 +157,19 @@ pub(crate) fn divide(
     machine: &Machine,
     lacking: &[String],
     split: Split,
-) -> Result<Vec<Unit>> {
-    let mut all = ir::Module::view(module, |module| parts(module, options, split))?;
+    is_wanted: &dyn Fn(usize) -> bool,
+) -> Result<Vec<Option<Unit>>> {
+    let mut all = ir::Module::view(module, |module| parts(module, options, split, is_wanted))?;
     let is_part = split == Split::None && !all.is_empty();
-    if all.is_empty() {
+    if all.is_empty() && !is_wanted(0) {
+        all.push(None);
+    } else if all.is_empty() {
         let mut bitcode = Vec::new();
         codegen::write_bitcode(module, &mut bitcode).map_err(inkpass::Error::new)?;
-        all.push((ir::Module::view(module, graph::all_kernels), bitcode));
+        all.push(Some((ir::Module::view(module, graph::all_kernels), bitcode)));
     }
     let features = machine.features.join(",");
     let unit =
         |(kernels, bitcode)| Unit { kernels, bitcode, is_part, features: features.clone(), lacking: lacking.into() };
-    Ok(all.into_iter().map(unit).collect())
+    Ok(all.into_iter().map(|written| written.map(unit)).collect())
 }

@@ -7,7 +7,9 @@ use std::mem::ManuallyDrop;
 use inkpass::codegen::{self, FileType};
 use inkpass::inkwell::context::Context;
 use inkpass::inkwell::module::Module;
-use inkpass::{CallStackLevel, Error, ErrorKind, Observer, OptLevel, Result, RunOptions, Source, Validate, ir};
+use inkpass::{
+    CallStackLevel, Error, ErrorKind, Observer, OptLevel, Result, RunOptions, Source, Validate, ir, verify_result,
+};
 use inkpass_device::Build;
 use inkpass_gpu::Manifest;
 use tracing::debug;
@@ -21,7 +23,7 @@ use crate::reporter::Reporter;
 use crate::task::{Purpose, Stage, Task};
 use crate::trail::{self, Trail};
 use crate::units::{self, Made};
-use crate::{processor, verification};
+use crate::{processor, second_core};
 
 // Processor time for reading, so that a busy machine changes nothing. Sound input needs about a hundredth of it.
 const READING_SECONDS: u64 = 4;
@@ -75,13 +77,17 @@ impl Compilation<'_, '_> {
         let module = Box::leak(Box::new(module));
         let mut build = recipe.device.as_ref().map(|options| Build::new(module, options)).transpose()?;
         if matches!(recipe.product, Product::ExpandedPipeline) {
-            return Ok(Vec::from_iter(self.write(module, build.as_ref(), &mut None)?));
+            return self.write(module, build.as_ref(), &mut None);
         }
         let may_have_changed = self.run_passes(module, build.as_mut(), libraries)?;
-        let mut second_core = None;
+        let mut verdict = None;
         if recipe.run_options.verify_output && may_have_changed {
             self.trail.enter(trail::VERIFYING);
-            second_core = verification::begin(module, self.can_verify_while_writing())?;
+            // What is written is only staged, so nobody sees it unless the verdict is good.
+            verdict = self.can_verify_while_writing().then(|| second_core::begin(|| verify_result(module))).flatten();
+            if verdict.is_none() {
+                verify_result(module)?;
+            }
         }
         if self.purpose != Purpose::Compile {
             return Ok(Vec::new());
@@ -94,9 +100,9 @@ impl Compilation<'_, '_> {
             (Some(_), Some(build)) => Some(build.manifest(module)?),
             (Some(_), None) => Some(Manifest::of(module, &recipe.targets)?),
         };
-        let mut staged = Vec::from_iter(self.write(module, build.as_ref(), &mut manifest)?);
-        if let Some(pending) = second_core {
-            pending.finish(module)?;
+        let mut staged = self.write(module, build.as_ref(), &mut manifest)?;
+        if let Some(pending) = verdict {
+            pending.finish(|| verify_result(module))?;
         }
         if let (Some(path), Some(manifest)) = (&job.manifest, manifest) {
             staged.push(Staged::manifest(path, &manifest)?);
@@ -141,8 +147,11 @@ impl Compilation<'_, '_> {
         let mut module = self.load(task.input)?;
         if !task.libraries.is_empty() {
             self.trail.enter(trail::LINKING);
-            let libraries = task.libraries.iter().map(|library| self.load(library)).collect::<Result<Vec<_>>>()?;
+            let mut libraries = task.libraries.iter().map(|library| self.load(library)).collect::<Result<Vec<_>>>()?;
             if recipe.device.is_some() {
+                for module in libraries.iter_mut().chain([&mut module]) {
+                    self.set_attributes(module)?;
+                }
                 return Ok((module, libraries));
             }
             self.reporter.report_all(&inkpass_gpu::link_for(&recipe.pipeline, &mut module, libraries)?);
@@ -150,13 +159,22 @@ impl Compilation<'_, '_> {
                 inkpass::verify(&module)?;
             }
         }
-        let RunOptions { cpu, features, .. } = &recipe.run_options;
-        if recipe.device.is_none() && (!cpu.is_empty() || !features.is_empty()) {
-            let triple = ir::Module::view(&module, |module| module.triple());
-            codegen::check_cpu(&triple, cpu, Some(self.reporter.console.name_of(Setting::Cpu)))?;
-            codegen::set_function_attributes(&mut module, cpu, features);
-        }
+        self.set_attributes(&mut module)?;
         Ok((module, Vec::new()))
+    }
+
+    /// Gives the functions the processor, and what LLVM's options say of frame pointers, denormals and the like.
+    fn set_attributes(&self, module: &mut Module<'_>) -> Result<()> {
+        let RunOptions { cpu, features, .. } = &self.recipe.run_options;
+        // A device's build chooses the processor by itself.
+        if self.recipe.device.is_none() && (!cpu.is_empty() || !features.is_empty()) {
+            let triple = ir::Module::view(module, |module| module.triple());
+            codegen::check_cpu(&triple, cpu, Some(self.reporter.console.name_of(Setting::Cpu)))?;
+            codegen::set_function_attributes(module, cpu, features);
+        } else if inkpass::process::has_llvm_options() {
+            codegen::set_function_attributes(module, "", "");
+        }
+        Ok(())
     }
 
     fn load(&mut self, source: &Source) -> Result<Module<'static>> {
@@ -232,13 +250,24 @@ impl Compilation<'_, '_> {
         module: &mut Module<'static>,
         build: Option<&Build>,
         manifest: &mut Option<Manifest>,
-    ) -> Result<Option<Staged>> {
+    ) -> Result<Vec<Staged>> {
         let recipe = self.recipe;
         let output = self.task.job.output.as_deref();
         self.trail.enter(trail::WRITING);
         let staged = match recipe.product {
             Product::Bitcode => output.map(|path| Staged::write(path, |to| codegen::write_bitcode(module, to))),
             Product::Text => output.map(|path| Staged::write(path, |to| codegen::write_text(module, to))),
+            Product::SummarizedBitcode(summary) => {
+                output.map(|path| Staged::bytes(path, &codegen::summarized_bitcode(module, summary)))
+            }
+            Product::SummarizedText(summary) => {
+                output.map(|path| Staged::bytes(path, &codegen::summarized_text(module, summary)))
+            }
+            Product::ThinLto(options) => {
+                let made = codegen::thin_lto_bitcode(module, options);
+                let files = [(output, made.whole), (self.task.job.thin_link.as_deref(), made.for_thin_link)];
+                return files.iter().filter_map(|(path, bytes)| path.map(|path| Staged::bytes(path, bytes))).collect();
+            }
             Product::Code(file_type, level) => {
                 let code = self.generate_code(module, file_type, level)?;
                 output.map(|path| Staged::bytes(path, &code))
@@ -257,7 +286,7 @@ impl Compilation<'_, '_> {
                 output.map(|path| Staged::bytes(path, text.as_bytes()))
             }
         };
-        staged.transpose()
+        staged.into_iter().collect()
     }
 
     fn generate_code(&mut self, module: &mut Module<'static>, file_type: FileType, level: OptLevel) -> Result<Vec<u8>> {
@@ -270,7 +299,8 @@ impl Compilation<'_, '_> {
         })?;
         debug!(triple, cpu, features, ?level, "generating code");
         // Never freed, like the module.
-        let machine = ManuallyDrop::new(codegen::Machine::new(&triple, &cpu, &features, level)?);
+        let mut machine = ManuallyDrop::new(codegen::Machine::new(&triple, &cpu, &features, level)?);
+        machine.tune(&recipe.run_options.tuning);
         let code = machine.emit_unverified(module, file_type)?;
         self.reporter.report_all(&code.diagnostics);
         Ok(code.bytes)

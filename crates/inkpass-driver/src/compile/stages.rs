@@ -1,13 +1,15 @@
 //! The stages of a job that is compiled in units. A replay stops short of making anything.
 
+use inkpass::inkwell::module::Module;
 use inkpass::{LoadOptions, Result, Source};
-use inkpass_device::{Build, Image, Unit};
+use inkpass_device::{Build, Image, Split, Unit};
 
 use super::Compilation;
 use crate::output::Staged;
+use crate::second_core;
 use crate::task::Purpose;
+use crate::trail::{self, Trail};
 use crate::units::{self, Division, Finished, Made};
-use crate::{trail, verification};
 
 impl Compilation<'_, '_> {
     pub(super) fn divide(&mut self) -> Result<Option<Made>> {
@@ -19,25 +21,44 @@ impl Compilation<'_, '_> {
         let pipeline = &self.recipe.pipeline;
         self.trail.enter(trail::RUNNING_PASSES);
         self.observed(|options, observers| {
-            build.lower(module, libraries, options, observers)?;
+            // Its result is verified below, and a crash before that is replayed with every check.
+            let mut lowering = options.clone();
+            lowering.verify_edits = false;
+            build.lower(module, libraries, &lowering, observers)?;
             pipeline.run_with(module, &build.run_options(options), observers)
         })?;
-        let mut second_core = None;
-        if self.recipe.run_options.verify_output {
-            self.trail.enter(trail::VERIFYING);
-            let has_idle_core = self.task.is_alone && self.task.driver.limits.workers.is_none_or(|it| it.get() > 1);
-            let aside = has_idle_core && self.purpose == Purpose::Compile && self.task.is_large();
-            second_core = verification::begin(module, aside)?;
-        }
         if self.purpose != Purpose::Compile {
-            return Ok(None);
+            return self.verify(module).map(|()| None);
         }
-        self.trail.enter(trail::DIVIDING);
-        let division = Division { manifest: build.manifest(module)?, units: build.divide(module, units.split)? };
-        if let Some(pending) = second_core {
-            pending.finish(module)?;
+        let units = self.verify_and_divide(module, &build, units.split)?;
+        Ok(Some(Made::Division(Division { units, manifest: build.manifest(module)? })))
+    }
+
+    fn verify(&self, module: &Module<'_>) -> Result<()> {
+        Trail::new(self.recorder).enter(trail::VERIFYING);
+        if self.recipe.run_options.verify_output { inkpass::verify_result(module) } else { Ok(()) }
+    }
+
+    /// No unit can start before this ends, so an idle core takes the verifying and a share of the units.
+    fn verify_and_divide(&self, module: &Module<'_>, build: &Build, split: Split) -> Result<Vec<Unit>> {
+        let is_for_helper = |index: usize| index % 5 >= 3;
+        let verifies = self.recipe.run_options.verify_output;
+        let help = || {
+            if verifies {
+                inkpass::verify_result(module)?;
+            }
+            build.divide_some(module, split, is_for_helper)
+        };
+        let has_idle_core = self.task.is_alone && self.task.driver.limits.workers.is_none_or(|it| it.get() > 1);
+        let helper = (has_idle_core && self.task.is_large()).then(|| second_core::begin(help)).flatten();
+        if helper.is_none() {
+            self.verify(module)?;
         }
-        Ok(Some(Made::Division(division)))
+        Trail::new(self.recorder).enter(trail::DIVIDING);
+        let Some(helper) = helper else { return build.divide(module, split) };
+        let mine = build.divide_some(module, split, |index| !is_for_helper(index));
+        let theirs = helper.finish(help)?;
+        Ok(mine?.into_iter().zip(theirs).filter_map(|(mine, theirs)| mine.or(theirs)).collect())
     }
 
     pub(super) fn compile_unit(&mut self, unit: &Unit) -> Result<Option<Made>> {
@@ -56,10 +77,7 @@ impl Compilation<'_, '_> {
             units.optimizer.run_with(module, &build.run_options(options), observers)?;
             build.check(module, options, observers)
         })?;
-        if self.recipe.run_options.verify_output {
-            self.trail.enter(trail::VERIFYING);
-            inkpass::verify_result(module)?;
-        }
+        self.verify(module)?;
         if self.purpose != Purpose::Compile {
             return Ok(None);
         }

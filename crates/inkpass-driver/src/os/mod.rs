@@ -20,8 +20,8 @@ pub(crate) use self::limits::{
     with_processor_time,
 };
 pub(crate) use self::process::{
-    CRASH_STATUS, any_ended, end_by_closed_pipe, exit, exit_after_llvm, fork, is_end_by_closed_pipe, run_to_end,
-    set_llvm_options, succeeds, wait_for, wait_for_any,
+    CRASH_STATUS, any_ended, end_by_closed_pipe, exit, exit_after_llvm, fork, is_end_by_closed_pipe, load_pass_plugin,
+    run_to_end, set_llvm_options, succeeds, wait_for, wait_for_any,
 };
 pub(crate) use self::program::{OWN_PROGRAM, build_id, jobserver};
 pub(crate) use self::recorder::Recorder;

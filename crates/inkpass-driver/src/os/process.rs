@@ -117,8 +117,20 @@ pub(crate) fn run_to_end(command: &mut Command) -> io::Result<(ExitStatus, Vec<u
     Ok((command.status()?, contents(said)))
 }
 
+fn has_other_threads() -> bool {
+    std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() > 1)
+}
+
+pub(crate) fn load_pass_plugin(path: &std::path::Path) -> Result<(), String> {
+    if has_other_threads() {
+        return Err("a thread has been started".to_owned());
+    }
+    // SAFETY: there is no other thread. The plugin is a program that the user has chosen to run, as a launcher is.
+    unsafe { inkpass::process::load_pass_plugin(path) }
+}
+
 pub(crate) fn set_llvm_options(program: &str, options: &[&OsStr]) -> Result<(), String> {
-    if std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() > 1) {
+    if has_other_threads() {
         return Err("its options cannot be set once a thread has been started".to_owned());
     }
     // SAFETY: no other thread is there to read the options.

@@ -6,7 +6,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use inkpass::{CallStackLevel, Result, Source, Validate};
+use inkpass::{CallStackLevel, ProfileAction, Result, Source, Validate};
 use inkpass_device::{Options, Unit};
 
 use super::{Units, settings};
@@ -48,8 +48,11 @@ impl<'a> Keys<'a> {
     pub(crate) fn new(recipe: &'a Recipe) -> Result<Self> {
         let (units, device) = settings(recipe)?;
         let mut common = Fields::default();
-        tool(&mut common).and_then(|()| llvm_options(&mut common)).map_err(|cause| {
-            inkpass::Error::of_kind(inkpass::ErrorKind::Input, format!("cannot read the tool or its options: {cause}"))
+        settled(&mut common, recipe).map_err(|cause| {
+            inkpass::Error::of_kind(
+                inkpass::ErrorKind::Input,
+                format!("cannot read the tool, or a file that an option names: {cause}"),
+            )
         })?;
         let mut run_options = recipe.run_options.clone();
         (run_options.call_stack_level, run_options.threads) = (CallStackLevel::default(), None);
@@ -57,6 +60,12 @@ impl<'a> Keys<'a> {
         let mut late = device.clone();
         (late.lowering, late.spec_constants, late.verbose) = Default::default();
         (late.cuda_path, late.rocm_path, late.libclc_path) = Default::default();
+        // A launcher's command has the paths of these in another form.
+        let profile = &mut run_options.tuning.profile;
+        (profile.remapping_file, profile.memory_file) = Default::default();
+        if profile.action != ProfileAction::Instrument {
+            profile.file.clear();
+        }
         common.value((&units.optimizer, run_options, late));
         Ok(Self { recipe, units, device, common })
     }
@@ -103,7 +112,14 @@ impl<'a> Keys<'a> {
     }
 }
 
-fn tool(fields: &mut Fields) -> io::Result<()> {
+/// The tool, LLVM's options, and the profiles.
+fn settled(fields: &mut Fields, recipe: &Recipe) -> io::Result<()> {
+    llvm_options(fields)?;
+    let profile = &recipe.run_options.tuning.profile;
+    fields.value([&profile.remapping_file, &profile.memory_file].map(|path| path.as_os_str().is_empty()));
+    for path in profile.inputs() {
+        fields.file(path)?;
+    }
     fields.value(inkpass::llvm_version());
     match os::build_id() {
         Some(id) => fields.bytes(&id),

@@ -1,6 +1,6 @@
 //! Running a pipeline in pass managers of our own, and asking LLVM's parser about one.
 
-use inkwell::llvm_sys::prelude::LLVMContextRef;
+use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use inkwell::llvm_sys::target_machine::LLVMTargetMachineRef;
 
 use super::hooks::{Bridge, Opaque, add_pipeline, ink_extend};
@@ -10,13 +10,15 @@ use crate::ffi::{self, Sink, Str};
 use crate::ir::Module;
 use crate::messages;
 use crate::target::Machine;
+use crate::tuning::{RawTuning, Tuning};
 
 unsafe extern "C" {
     fn ink_session_new(
-        context: LLVMContextRef,
+        module: LLVMModuleRef,
         machine: LLVMTargetMachineRef,
         logging: Logging,
         debugify: bool,
+        tuning: &RawTuning<'_>,
     ) -> Opaque;
     fn ink_session_builder(session: Opaque) -> Opaque;
     fn ink_session_passes(session: Opaque) -> Opaque;
@@ -41,6 +43,8 @@ pub struct Plan<'a> {
     pub debugify_each: bool,
     /// Whether every remark is reported, not only those that LLVM's options pick.
     pub all_remarks: bool,
+    /// What LLVM's passes may assume and do. It has no [mistake](Tuning::mistake).
+    pub tuning: &'a Tuning,
 }
 
 struct Session(Opaque);
@@ -67,8 +71,10 @@ fn with_session<T>(
     messages::redirect(context, plan.all_remarks, &|message| bridge.message(message), || {
         // SAFETY: the context, the machine and the bridge all outlive the session.
         unsafe {
-            let session =
-                Session(ink_session_new(context, Machine::raw(plan.machine), plan.logging, plan.debugify_each));
+            let (module, machine) = (module.as_mut_ptr(), Machine::raw(plan.machine));
+            let session = Session(
+                plan.tuning.with_raw(|raw| ink_session_new(module, machine, plan.logging, plan.debugify_each, raw)),
+            );
             let builder = ink_session_builder(session.0);
             bridge.install(builder, Some(ink_session_passes(session.0)));
             for (point, text) in plan.extensions {

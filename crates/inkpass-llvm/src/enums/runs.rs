@@ -46,6 +46,36 @@ shared_enums! {
         LoopOptimizerEnd,
     }
 
+    /// What `default<On>` does about a profile, as opt's `-pgo-kind`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum ProfileAction {
+        /// Nothing.
+        #[default]
+        None,
+        /// Add counters, so that the program writes one.
+        Instrument,
+        /// Go by one that such counters gave.
+        UseCounts,
+        /// Go by one that a sampling profiler gave.
+        UseSamples,
+    }
+
+    /// What a function that a profile shows to be cold is optimized for.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum ColdFunctions {
+        /// The same as any other.
+        #[default]
+        Default,
+        /// Size, as by `optsize`.
+        OptSize,
+        /// Size at any cost, as by `minsize`.
+        MinSize,
+        /// Nothing, as by `optnone`.
+        OptNone,
+    }
+
     /// How much LLVM says about each pass and analysis, as opt's `-debug-pass-manager`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub enum Logging {

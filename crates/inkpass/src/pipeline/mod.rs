@@ -96,9 +96,10 @@ impl Pipeline {
         self.table.entries.iter().any(|entry| matches!(entry, lower::Entry::Pass { name: own, .. } if own == name))
     }
 
-    /// Whether its text alone decides what it does: it has only LLVM's passes, and none at an extension point.
+    /// Whether its text alone decides what it does: it has only LLVM's passes, none at an extension point, and no plugin
+    /// could add any.
     pub fn is_plain(&self) -> bool {
-        self.extensions.is_empty() && self.table.entries.is_empty()
+        self.extensions.is_empty() && self.table.entries.is_empty() && crate::process::pass_plugins().is_empty()
     }
 
     /// The registry that the pipeline came from, with any passes that its steps brought.

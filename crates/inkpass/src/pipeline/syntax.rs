@@ -98,13 +98,13 @@ impl<'a> Parser<'a> {
         Ok(Element { name, name_span, options, inner })
     }
 
-    /// Up to the matching `>`: LLVM nests them, as in `require<print<x>>`.
+    /// Up to the matching `>`: LLVM nests them, as in `require<print<x>>`, and has two in `print<stack-lifetime><may>`.
     fn options(&mut self) -> Result<(&'a str, Range<usize>)> {
         let start = self.at;
         let mut open = 1_usize;
         for (offset, c) in self.text[start..].char_indices() {
             open = open + usize::from(c == '<') - usize::from(c == '>');
-            if open == 0 {
+            if open == 0 && !self.text[start + offset + 1..].starts_with('<') {
                 self.at = start + offset + 1;
                 return Ok((&self.text[start..start + offset], start..start + offset));
             }

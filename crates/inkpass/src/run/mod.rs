@@ -54,6 +54,7 @@ impl Pipeline {
     }
 
     fn drive(&self, module: &Module<'_>, options: &RunOptions, host: &Host<'_, '_>) -> Result<()> {
+        check_tuning(options)?;
         if options.verify_input || options.validate != Validate::Off {
             crate::verify(module)?;
         }
@@ -81,7 +82,7 @@ impl Pipeline {
         machine
     }
 
-    fn plan<'a>(&'a self, options: &RunOptions, machine: Option<&'a Machine>) -> Plan<'a> {
+    fn plan<'a>(&'a self, options: &'a RunOptions, machine: Option<&'a Machine>) -> Plan<'a> {
         let RunOptions { logging, debugify_each, remarks, .. } = *options;
         Plan {
             pipeline: &self.lowered,
@@ -90,11 +91,13 @@ impl Pipeline {
             logging,
             debugify_each,
             all_remarks: remarks,
+            tuning: &options.tuning,
         }
     }
 
     /// The pipeline as it would run on `module`, with `default<On>` and named pipelines written out.
     pub fn expand(&self, module: &Module<'_>, options: &RunOptions) -> Result<String> {
+        check_tuning(options)?;
         let host = Host::new(self.table.clone(), self.registry(), options, &mut []);
         let machine = self.machine(module, options, &host);
         bridge::expand(module, &self.plan(options, machine.as_ref()), &host)
@@ -104,6 +107,13 @@ impl Pipeline {
     /// Whether any of the passes is LLVM's.
     pub fn has_llvm_passes(&self) -> bool {
         self.table.has_llvm_passes
+    }
+}
+
+fn check_tuning(options: &RunOptions) -> Result<()> {
+    match options.tuning.mistake() {
+        Some(mistake) => Err(Error::of_kind(ErrorKind::Usage, mistake)),
+        None => Ok(()),
     }
 }
 

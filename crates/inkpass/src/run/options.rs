@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use crate::{CallStackLevel, Logging, Validate};
+use crate::{CallStackLevel, Logging, Tuning, Validate};
 
 /// How to run a pipeline. Start from the default and set what you need.
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub struct RunOptions {
     pub cpu: String,
     /// Its features, as in `+ptx80`.
     pub features: String,
+    /// What LLVM's passes may assume and do: alias analyses, library functions and profiles.
+    pub tuning: Tuning,
     /// The number of threads of [`Pipeline::run_batch`](crate::Pipeline::run_batch). By default, one for each core.
     pub threads: Option<NonZeroUsize>,
 }
@@ -50,6 +52,7 @@ impl Default for RunOptions {
             debugify_each: false,
             cpu: String::new(),
             features: String::new(),
+            tuning: Tuning::default(),
             threads: None,
         }
     }

@@ -55,7 +55,7 @@ def runtime_objects():
 
 
 @functools.cache
-def compile_for_gpu(source, gpu, level):
+def compile_for_gpu(source, gpu, level, *flags):
     if gpu.startswith("sm_"):
         target = ["--target=nvptx64-nvidia-cuda", f"-march={gpu}", "--cuda-feature=+ptx80"]
     else:
@@ -64,7 +64,7 @@ def compile_for_gpu(source, gpu, level):
     # The tool optimizes anyway, and doing it twice would only take longer.
     output = [level, "-Xclang", "-disable-llvm-passes", "-nogpulib", "-emit-llvm", "-S", "-o", "-"]
     module = run("clang", *target, *language, *output, "-", text=PRELUDE + source)
-    return run("inkpass-opt", f"--gpu={gpu}", level, "-S", "-", text=module)
+    return run("inkpass-opt", f"--gpu={gpu}", level, *flags, "-S", "-", text=module)
 
 
 def load_on_host(module):
@@ -82,10 +82,10 @@ def three(sizes):
 class Program:
     engine = "simulator"
 
-    def __init__(self, source, gpu, level="-O2"):
+    def __init__(self, source, gpu, level="-O2", flags=()):
         self.gpu = gpu
         self.lanes = LANES[gpu]
-        self.library = load_on_host(compile_for_gpu(source, gpu, level))
+        self.library = load_on_host(compile_for_gpu(source, gpu, level, *flags))
         self.library.simulator_launch.restype = ctypes.c_char_p
         self.library.simulator_take_output.restype = ctypes.c_char_p
 
