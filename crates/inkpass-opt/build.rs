@@ -12,7 +12,7 @@ fn main() -> std::io::Result<()> {
     // Puts LLVM's hundreds of static constructors on the same few pages.
     println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
     // For `-load-pass-plugin`: a plugin calls the LLVM of the program that loads it.
-    for symbols in ["_Z*4llvm*", "LLVM*"] {
+    for symbols in ["_Z*4llvm*", "LLVM[A-Z]*"] {
         println!("cargo::rustc-link-arg-bins=-Wl,--export-dynamic-symbol={symbols}");
     }
     // What is exported cannot be dropped, and these back ends would add two thirds to the size.

@@ -14,7 +14,7 @@
 // RUN: not inkpass-opt %t.ll %{flags} -o %t.samples 2>&1 | FileCheck %s --check-prefix=KEPT
 
 // COUNTERS: @__llvm_profile_filename = {{.*}}counts.profraw
-// USED: "function_entry_count", i64 31
+// USED: !"ProfileFormat", !"SampleProfile"
 // UNNAMED: error: a profile is to be used, and none is named
 // ABSENT: error: {{.*}}absent
 // KEPT: is an input
