@@ -31,5 +31,5 @@ config.substitutions += [
     ("%nvptx", "--target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx80 -nogpulib"),
     ("%amdgcn", "--target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib"),
 ]
-if subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "none", "/tmp"], capture_output=True).returncode == 0:
+if subprocess.call(["unshare", "-rm", "mount", "-t", "tmpfs", "none", "/tmp"], stderr=subprocess.DEVNULL) == 0:
     config.available_features.add("mount-namespace")

@@ -14,7 +14,8 @@ fn entries(folder: &Folder) -> Vec<String> {
 fn a_damaged_entry_is_a_miss_and_is_mended() {
     let folder = folder_with(&NVIDIA.three());
     let (_, right) = work(&folder, BUILD);
-    let damages: [fn(&mut Vec<u8>, &[u8]); 4] = [
+    type Damage = fn(&mut Vec<u8>, &[u8]);
+    let damages: [Damage; 4] = [
         |bytes, _| bytes.clear(),
         |bytes, _| bytes.truncate(bytes.len() - 1),
         |bytes, _| {
@@ -89,7 +90,7 @@ fn pruning_takes_what_was_used_longest_ago_and_nothing_foreign() {
     folder.shell("touch -a -d yesterday c/*").quiet();
     folder.run(BUILD).quiet();
     // Room for the next build's entries, and for the one that has just been used again, which is the largest.
-    let sizes: Vec<_> = first.iter().map(|name| folder.read(name).len()).collect();
+    let sizes: Vec<_> = first.iter().map(|name| folder.path(name).metadata().unwrap().len() as usize).collect();
     let used = *sizes.iter().max().unwrap();
     let room = sizes.iter().sum::<usize>() + used + 500;
     folder.run(&format!("{BUILD} -mattr=+ptx84 --cache-size {}K", room as f64 / 1024.0)).quiet();
