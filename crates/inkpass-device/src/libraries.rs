@@ -71,7 +71,10 @@ fn data_folder(name: &str) -> Option<PathBuf> {
 }
 
 fn on_path(program: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+    // The default is that of `execvp`, for a launcher that clears the environment.
+    env::split_paths(&env::var_os("PATH").unwrap_or("/bin:/usr/bin".into()))
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_file())
 }
 
 /// A place that the user has named is the only one: another version from elsewhere would be a surprise.

@@ -153,8 +153,11 @@ impl<'a> Flow<'a> {
             if units.len() > 1 || error.kind == Some(ErrorKind::Launcher) {
                 indices.dedup();
                 let named = indices.iter().take(MOST_NAMED).map(|&index| describe(&units[index].kernels));
-                let rest = indices.len().saturating_sub(MOST_NAMED);
-                error.help.splice(0..0, named.chain((rest > 0).then(|| format!("and in {rest} more units"))));
+                let is_cut = indices.len() > MOST_NAMED;
+                error.help.splice(
+                    0..0,
+                    named.chain(is_cut.then(|| format!("it happened in {} units in all", indices.len()))),
+                );
             }
         }
         errors.into_iter().map(|(error, _)| error).collect()

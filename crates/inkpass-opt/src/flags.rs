@@ -72,7 +72,7 @@ pub(crate) struct Flags {
     /// Compile each unit of kernels through this command, as in 'srun -n1'; -j says how many at once
     #[arg(long, value_name = "COMMAND", requires = "gpu", help_heading = "Many kernels")]
     pub(crate) launcher: Option<OsString>,
-    /// A folder that the launcher's machines share [default: the output's name with `.units` added]
+    /// A folder that the launcher's machines share [default: OUTPUT.units, or inkpass.units in --out-dir]
     #[arg(long, value_name = "DIR", requires = "launcher", help_heading = "Many kernels")]
     pub(crate) launcher_dir: Option<PathBuf>,
     /// What a launcher runs

@@ -84,6 +84,19 @@ fn a_variable_that_kernels_share_stays_one() {
 }
 
 #[test]
+fn a_variable_that_only_assembly_names_stays_with_it() {
+    let used = "@llvm.used = appending global [1 x ptr] [ptr addrspacecast (ptr addrspace(1) @hidden to ptr)]";
+    let rest = format!("@hidden = internal addrspace(1) global i32 11\n{used}, section \"llvm.metadata\"");
+    let body =
+        "%v = call i32 asm sideeffect \"ld.global.u32 $0, [hidden];\", \"=r\"()\nstore i32 %v, ptr addrspace(1) %out";
+    let folder = folder_with(&NVIDIA.module(&["", body, body], &rest));
+    // ptxas refuses a name that is not declared before its use.
+    assert_eq!(work(&folder, "--gpu=sm_80 in.ll -o out.cubin").0, "2 compiled, 0 reused");
+    folder.run("--gpu=sm_80 in.ll --filetype=obj --split=kernel --out-dir out").quiet();
+    assert_eq!(folder.list("out"), ["in.k0.cubin", "in.k1.cubin"]);
+}
+
+#[test]
 fn each_kernel_has_an_image_with_its_twin() {
     for (vendor, extension) in [(NVIDIA, "cubin"), (AMD, "hsaco")] {
         let folder = folder_with(&vendor.three());

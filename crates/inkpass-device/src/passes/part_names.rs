@@ -2,6 +2,8 @@
 
 use inkpass::{ModuleCx, ModulePass, Result};
 
+use crate::units::pinned_globals;
+
 pub(crate) struct PartNames {
     /// What no other part of the image has.
     pub(crate) tag: String,
@@ -10,7 +12,11 @@ pub(crate) struct PartNames {
 impl ModulePass for PartNames {
     fn run(&self, m: &mut ModuleCx<'_>) -> Result<()> {
         let module = m.module();
-        for global in module.globals().filter(|it| it.is_local()) {
+        // No other part has one of these.
+        let pinned = pinned_globals(module);
+        for global in
+            module.globals().filter(|it| it.is_local() && (!pinned.contains(it) || it.name_bytes().is_empty()))
+        {
             let name = Some(global.name_bytes()).filter(|name| !name.is_empty()).unwrap_or(b"unnamed".to_vec());
             m.edit().rename(global, module.free_name([&name[..], b"$", self.tag.as_bytes()].concat()))?;
         }

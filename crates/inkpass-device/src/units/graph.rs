@@ -1,10 +1,10 @@
 //! What refers to what, and which globals must therefore stay in one unit.
 
-use inkpass::edit::UsedList;
 use inkpass::ir::{Function, Global, GlobalKind, Module};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::assembly::{self, pinned_globals};
 use super::copies::may_copy_variable;
 use crate::address_spaces::CONSTANT;
 use crate::gpu::Vendor;
@@ -37,16 +37,17 @@ impl<'ir> Graph<'ir> {
         let lists = ["llvm.used", "llvm.compiler.used"].map(|name| module.global(name));
         let globals: Vec<_> = module.globals().filter(|&it| !lists.contains(&Some(it))).collect();
         let numbers: FxHashMap<_, _> = globals.iter().copied().zip(0..).collect();
-        let listed: FxHashSet<_> =
-            [UsedList::Linker, UsedList::Compiler].iter().flat_map(|it| it.members(module)).collect();
+        let listed = pinned_globals(module);
         let (references, instructions, is_single, ties) = Default::default();
         let mut graph = Self { module, globals: globals.clone(), references, instructions, is_single, ties };
         // A pointer to a function may pass from one kernel to another, and a back end must see all that a call may
         // reach. And one message should list all that nothing defines.
         let (mut by_pointer, mut undefined) = (Vec::new(), Vec::new());
         for (number, global) in globals.into_iter().enumerate() {
-            graph.references.push(global.references().iter().filter_map(|it| numbers.get(it).copied()).collect());
-            let function = global.as_function();
+            let (function, mut references) = (global.as_function(), global.references());
+            let named = function.map(|function| assembly::named_in(module, function)).unwrap_or_default();
+            references.extend(named.into_iter().filter(|it| !it.is_local() || listed.contains(it)));
+            graph.references.push(references.iter().filter_map(|it| numbers.get(it).copied()).collect());
             graph.instructions.push(function.map_or(0, |it| it.instructions().len()));
             if function.is_some_and(|it| it.is_address_taken() || it.calls().any(|call| call.is_indirect())) {
                 by_pointer.push(number);

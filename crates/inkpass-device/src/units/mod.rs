@@ -1,5 +1,6 @@
 //! Divides a lowered module into units, each of which is optimized and compiled by itself.
 
+mod assembly;
 mod bundles;
 mod copies;
 mod graph;
@@ -11,6 +12,7 @@ use inkpass::{Result, Source, codegen, ir};
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
+pub(crate) use self::assembly::pinned_globals;
 use self::graph::Graph;
 use crate::gpu::Vendor;
 use crate::limits;
@@ -134,7 +136,7 @@ fn parts(
     let has_other_debug_info = module.compile_units().any(|unit| unit.describes_variables());
     all.retain(|unit| !unit.nodes.is_empty() || has_other_debug_info);
     let printer = module.function("__printf_alloc").map(|function| *function);
-    let mut parts = Vec::new();
+    let (pinned, mut parts) = (pinned_globals(module), Vec::new());
     for (_, unit) in all.iter().enumerate().filter(|&(index, _)| is_wanted(index)) {
         let globals: Vec<_> = unit.nodes.iter().map(|&node| graph.globals[node]).collect();
         let mut part = ir::Part::default();
@@ -143,7 +145,7 @@ fn parts(
             part.left_out.push("llvm.printf.fmts".to_owned());
         }
         part.takes_other_debug_info = unit.kernels.is_empty();
-        part.globals = names::stable(module, vendor, &globals);
+        part.globals = names::stable(module, vendor, &globals, &pinned);
         parts.push(part);
     }
     let mut bitcodes = module.extract(&parts)?.into_iter();

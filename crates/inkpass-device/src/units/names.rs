@@ -8,8 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::gpu::Vendor;
 
-pub(super) fn stable<'ir>(module: Module<'ir>, vendor: Vendor, globals: &[Global<'ir>]) -> Vec<(Global<'ir>, Vec<u8>)> {
-    let stems: Vec<_> = globals.iter().map(|&global| without_number(module, vendor, global)).collect();
+pub(super) fn stable<'ir>(
+    module: Module<'ir>,
+    vendor: Vendor,
+    globals: &[Global<'ir>],
+    pinned: &FxHashSet<Global<'ir>>,
+) -> Vec<(Global<'ir>, Vec<u8>)> {
+    let stems: Vec<_> = globals
+        .iter()
+        .map(|&global| without_number(module, vendor, global).filter(|_| !pinned.contains(&global)))
+        .collect();
     let kept = globals.iter().zip(&stems).filter(|(_, stem)| stem.is_none());
     let mut taken: FxHashSet<_> = kept.map(|(global, _)| global.name_bytes()).collect();
     let mut counts = FxHashMap::default();

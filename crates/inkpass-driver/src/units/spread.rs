@@ -206,10 +206,12 @@ impl<'a> Spread<'a> {
     /// The same, and how much work was saved if the user wants to know.
     pub(crate) fn last_words(&self) -> Ended {
         let mut all = self.words();
-        let count = self.codes.len();
+        let (count, reused) = (self.codes.len(), self.reused);
+        let (compiled, missing) = (self.compiled() - reused, count - self.compiled());
         let note = match &self.finished {
             Some(_) => "the cache has the whole image".to_owned(),
-            None => format!("units: {} compiled, {} reused", self.compiled() - self.reused, self.reused),
+            None if missing > 0 => format!("units: {compiled} compiled, {reused} reused, {missing} not done"),
+            None => format!("units: {compiled} compiled, {reused} reused"),
         };
         if self.shared.is_verbose && (count > 0 || self.finished.is_some()) {
             all.said.push(Diagnostic::new(Severity::Note, note));
