@@ -33,7 +33,7 @@ fn main() {
             }
             Err(cause) => {
                 println!("cargo::error=inkpass-device needs `{}`: {cause}.", clang.display());
-                return println!("cargo::error=On Debian: apt-get install clang-22");
+                return println!("cargo::error=On Debian: apt-get install clang-{}", inkpass_find_llvm::MAJOR);
             }
         }
     }

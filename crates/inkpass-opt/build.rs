@@ -23,7 +23,10 @@ fn main() -> std::io::Result<()> {
     // llvm-sys asks for the C++ runtime by name. In a folder that is searched first, only its archive is found.
     let found = Command::new("cc").arg("-print-file-name=libstdc++.a").output()?.stdout;
     let found = String::from_utf8_lossy(found.trim_ascii());
-    if Path::new(&*found).is_absolute() {
+    // An LLVM that brings a runtime of its own, as conda's does, may need a later one than the system's.
+    if Path::new(inkpass_find_llvm::LIB_DIR).join("libstdc++.so").exists() {
+        println!("cargo::rustc-link-arg-bins=-Wl,-rpath,{}", inkpass_find_llvm::LIB_DIR);
+    } else if Path::new(&*found).is_absolute() {
         std::fs::copy(&*found, folder.join("libstdc++.a"))?;
         println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
     }

@@ -49,7 +49,9 @@ fn bitcode_from_a_newer_llvm_names_both_versions() {
     bitcode[(start + 25) / 8] ^= 1 << ((start + 25) % 8);
     let folder = Folder::new();
     folder.write("newer.bc", bitcode);
-    folder.run("newer.bc -S").failed(1).said("LLVM39.").said("wrote it, and this is LLVM 22.").said("22 or earlier");
+    let own = inkpass::versions::LLVM_MAJOR;
+    let ran = folder.run("newer.bc -S");
+    ran.failed(1).said("LLVM39.").said(&format!("wrote it, and this is LLVM {own}.")).said(&format!("{own} or earlier"));
 }
 
 #[test]

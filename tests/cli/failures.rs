@@ -20,6 +20,8 @@ fn transcript(flags: &str) -> String {
     let steady = |line: &str| line.split_inclusive("faulty-opt.rs").next().unwrap_or_default().to_owned() + "\n";
     each_fault(flags)
         .map(|(fault, ran)| format!("# {}\n{}\n", fault.pass, ran.stderr.lines().map(steady).collect::<String>()))
+        // LLVM 19's words.
+        .map(|text| text.replace("Unknown specifier in datalayout string", "unknown specifier 'z'"))
         .collect()
 }
 

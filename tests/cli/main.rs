@@ -17,5 +17,7 @@ mod released_formats;
 mod reproducers;
 mod targets;
 mod terminal;
+// Most of these make images for NVIDIA.
+#[cfg(not(feature = "before-22"))]
 mod units;
 mod validation;

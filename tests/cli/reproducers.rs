@@ -98,6 +98,7 @@ fn reduce_drops_what_the_failure_does_not_need() {
 fn without_llvm_reduce_the_reproducer_stays_whole() {
     let folder = Folder::new();
     let mut command = folder.command("-passes=fail trigger.ll -disable-output --reproducer-dir saved --reduce");
-    Ran::of(command.env("PATH", "")).failed(1).said("the IR was not reduced: `llvm-reduce-22` is not installed");
+    let reducer = inkpass_tests::llvm_tool("llvm-reduce");
+    Ran::of(command.env("PATH", "")).failed(1).said(&format!("the IR was not reduced: `{reducer}` is not installed"));
     assert!(folder.text("saved/trigger.repro.ll").contains("@innocent"));
 }

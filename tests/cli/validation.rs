@@ -2,6 +2,8 @@
 
 use serde_json::json;
 
+use inkpass::versions::MAKES_NVIDIA_IMAGES;
+
 use crate::support::*;
 
 const COUNT: &str = include_str!("inputs/differences.ll");
@@ -32,7 +34,8 @@ fn a_wrong_pass_of_any_kind_is_named_and_leaves_no_output() {
 #[test]
 fn the_output_is_the_same_and_the_counts_are_all_that_is_said() {
     let folder = folder();
-    for line in ["-O2 count.ll", "--gpu=sm_80 -S kernel.ll"] {
+    let for_gpu = if MAKES_NVIDIA_IMAGES { "--gpu=sm_80 -S kernel.ll" } else { "-passes=gpu-lower -S kernel.ll" };
+    for line in ["-O2 count.ll", for_gpu] {
         let ran = folder.run(&format!("--validate {line}")).failed(0);
         assert_eq!(ran.stdout, folder.run(line).quiet());
         assert!(ran.stderr.lines().count() == 1 && ran.stderr.ends_with(" 0 differ\n"), "{ran}");

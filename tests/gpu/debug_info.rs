@@ -73,11 +73,13 @@ fn lowered(triple: &str, passes: &str) -> String {
 
 #[test]
 fn clones_for_nvptx() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     insta::assert_snapshot!(lowered(NVPTX, "lower-work-items,globaloffset"));
 }
 
 #[test]
 fn the_whole_pipeline_for_amdgpu() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     insta::assert_snapshot!(lowered(AMDGPU, "gpu-lower"));
 }
 

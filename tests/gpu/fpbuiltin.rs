@@ -37,6 +37,7 @@ fn run(pipeline: &str, ir: &str) -> Result<Transformed> {
 
 #[test]
 fn keeps_locations_and_variables() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     insta::assert_snapshot!(run("lower-fpbuiltin", SCALE).unwrap().after);
 }
 

@@ -28,6 +28,10 @@ fn image(gpu: &str, callee: &str) -> inkpass::Result<Image> {
 #[test]
 fn one_call_gives_the_same_image_and_manifest_each_time() {
     for (gpu, start) in [("sm_80", &b"//"[..]), ("gfx90a", b"\x7fELF")] {
+        if gpu == "sm_80" && !inkpass::versions::MAKES_NVIDIA_IMAGES {
+            assert!(image(gpu, "_Z4tanhf").unwrap_err().to_string().contains("the back end of LLVM 22"));
+            continue;
+        }
         let built = image(gpu, "_Z4tanhf").unwrap();
         assert!(built.bytes.starts_with(start));
         assert_eq!(built.manifest.kernels[0].twin.as_ref().unwrap().name, "apply_with_offset");

@@ -82,6 +82,7 @@ fn chain(length: u64) -> String {
 
 #[test]
 fn variables_keep_their_64_bit_values() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     insta::assert_snapshot!(narrow(FILL).after);
 }
 

@@ -36,6 +36,12 @@ fn kernel(triple: &str, body: &str) -> String {
     )
 }
 
+/// The same for NVPTX, with a required size of group. LLVM 21 and later read that as an attribute.
+fn in_groups_of(x: u32, y: u32, body: &str) -> String {
+    let sizes = format!("!{{ptr @k, !\"reqntidx\", i32 {x}, !\"reqntidy\", i32 {y}}}");
+    format!("{}!nvvm.annotations = !{{!0}}\n!0 = {sizes}", kernel(NVPTX, body))
+}
+
 #[track_caller]
 fn assert_same(triple: &str, before: &str, after: &str) {
     let validation = compare(&kernel(triple, before), &kernel(triple, after)).unwrap();
@@ -51,7 +57,7 @@ fn assert_differs(triple: &str, before: &str, after: &str) {
 /// Why two kernels whose groups have two work-items cannot be compared.
 #[track_caller]
 fn reason(before: &str, after: &str) -> String {
-    let in_pairs = |body| kernel(NVPTX, body).replace("\"target-cpu\"", "\"nvvm.reqntid\"=\"2\" \"target-cpu\"");
+    let in_pairs = |body| in_groups_of(2, 1, body);
     let validation = compare(&in_pairs(before), &in_pairs(after)).unwrap();
     assert_eq!(validation.checked, 0);
     validation.unchecked[0].reason.clone()
@@ -198,7 +204,7 @@ fn shuffles_and_votes_are_run() {
 #[test]
 fn a_launch_keeps_to_the_bounds_of_its_kernel() {
     let (asked, folded) = ("%result = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()", "%result = add i32 3, 0");
-    let bounded = |body| kernel(NVPTX, body).replace("\"target-cpu\"", "\"nvvm.reqntid\"=\"2,3\" \"target-cpu\"");
+    let bounded = |body| in_groups_of(2, 3, body);
     assert_eq!(compare(&bounded(asked), &bounded(folded)).unwrap().checked, 1);
     assert_differs(NVPTX, asked, folded);
 }

@@ -30,6 +30,7 @@ define void @bare() {
 
 #[test]
 fn short_forms_build_what_they_say() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let result = edit(PLAIN, |m| {
         let (module, f) = (m.module(), function(m, "f"));
         let [x, v, p] = ["x", "v", "p"].map(|name| value(f, name));

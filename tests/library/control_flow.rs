@@ -40,6 +40,7 @@ done:
 
 #[test]
 fn splitting_blocks_and_edges_keeps_phis_right() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let result = edit(IR, |m| {
         let f = function(m, "f");
         m.edit().split_block(instruction(f, "sum"), "tail")?;

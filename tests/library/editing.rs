@@ -35,6 +35,7 @@ entry:
 
 #[test]
 fn the_builder_makes_each_kind_of_instruction() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let result = edit(IR, |m| {
         let (f, module) = (function(m, "f"), m.module());
         let ([x, real, p], int) = (["x", "real", "p"].map(|it| value(f, it)), module.int_type(32));
@@ -236,6 +237,7 @@ fn new_instructions_take_the_line_of_their_place() {
 
 #[test]
 fn attributes_and_metadata_are_written_and_read_back() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let result = edit(IR, |m| {
         let (f, module) = (function(m, "f"), m.module());
         let (answer, int) = (call(f, "ask"), module.int_type(32));

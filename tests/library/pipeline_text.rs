@@ -45,6 +45,7 @@ fn an_unknown_name_gets_the_nearest() {
 
 #[test]
 fn a_wrong_option_gets_the_nearest() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     snapshot!(messages(&[
         "quiet-loops<min-dept=2>",
         "quiet-loops<x>",

@@ -159,6 +159,10 @@ fn a_rust_pass_runs_at_each_extension_point() {
         assert!(seen.starts_with("nest:") && seen.matches("module:").count() == 1, "{point:?}: {seen}");
     }
     for point in [CgsccOptimizerLate, Peephole, ScalarOptimizerLate, VectorizerStart, VectorizerEnd] {
+        if point == VectorizerEnd && !inkpass::versions::HAS_VECTORIZER_END {
+            assert!(extended("default<O2>", point, "see").unwrap_err().to_string().contains("no extension point"));
+            continue;
+        }
         assert!(extended("default<O2>", point, "see,licm").unwrap().starts_with("nest:"), "{point:?}");
         assert_eq!(extended("default<O2>", point, "see-module").unwrap_err().kind(), ErrorKind::Usage);
     }
@@ -254,6 +258,7 @@ fn only_a_required_pass_runs_on_optnone_functions() {
 
 #[test]
 fn a_back_ends_pass_runs_only_on_its_modules() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let pipeline = Registry::new().pipeline("nvvm-reflect").unwrap();
     run_with(&pipeline, "target triple = \"nvptx64-nvidia-cuda\"", &RunOptions::default()).unwrap();
     let error = run_with(&pipeline, "target triple = \"amdgcn-amd-amdhsa\"", &RunOptions::default()).unwrap_err();

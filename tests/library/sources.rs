@@ -46,6 +46,7 @@ fn a_file_is_read_whatever_its_name() {
 
 #[test]
 fn what_is_not_valid_ir_is_named() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let padded = |start: &[u8]| [start, &[0; 64]].concat();
     let debug_info = run(&Registry::new(), "debugify", TEXT).0;
     let messages = refused![
@@ -108,7 +109,7 @@ fn assemble(text: &str) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     let flags = ["-disable-verify", "-disable-auto-upgrade-debug-info", "-o=-"];
-    inkpass_tests::output_of(std::process::Command::new("llvm-as-22").args(flags).arg(file.path()))
+    inkpass_tests::output_of(std::process::Command::new(inkpass_tests::llvm_tool("llvm-as")).args(flags).arg(file.path()))
 }
 
 #[test]

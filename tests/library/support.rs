@@ -146,16 +146,21 @@ pub fn names<'ir>(values: impl IntoIterator<Item: Into<Value<'ir>>>) -> String {
 pub fn clang(source: &str, flags: &[&str]) -> String {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(source.as_bytes()).unwrap();
-    let mut command = Command::new("clang-22");
+    let mut command = Command::new(inkpass_tests::llvm_tool("clang"));
     command.args(["-xc++", "-std=c++20", "-S", "-emit-llvm", "-o-", "-"]).args(flags).stdin(file.reopen().unwrap());
     String::from_utf8(inkpass_tests::output_of(&mut command)).unwrap()
 }
 
-/// The IR that rustc makes of a library.
-pub fn rustc(source: &str, flags: &[&str]) -> String {
+/// The IR that rustc makes of a library, unless its LLVM is a later one than ours.
+pub fn rustc(source: &str, flags: &[&str]) -> Option<String> {
+    let version = String::from_utf8(inkpass_tests::output_of(Command::new("rustc").arg("-vV"))).unwrap();
+    let major: u32 = version.split_once("LLVM version: ").unwrap().1.split('.').next().unwrap().parse().unwrap();
+    if major > inkpass::versions::LLVM_MAJOR {
+        return None;
+    }
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("library.rs"), source).unwrap();
     let mut command = Command::new("rustc");
     command.args(["--edition=2021", "--crate-type=lib", "--emit=llvm-ir=-", "library.rs"]).args(flags);
-    String::from_utf8(inkpass_tests::output_of(command.current_dir(&folder))).unwrap()
+    Some(String::from_utf8(inkpass_tests::output_of(command.current_dir(&folder))).unwrap())
 }

@@ -109,7 +109,7 @@ fn honest_passes_raise_no_alarm_on_what_clang_and_rustc_write() {
     for level in [0, 2] {
         for (by_clang, by_rustc) in [("-g0", "-Cdebuginfo=0"), ("-g", "-g")] {
             modules.push(clang(EXCEPTIONS, &[&format!("-O{level}"), by_clang]));
-            modules.push(rustc(RUST, &[&format!("-Copt-level={level}"), by_rustc]));
+            modules.extend(rustc(RUST, &[&format!("-Copt-level={level}"), by_rustc]));
         }
     }
     for (name, pass) in HONEST {
@@ -158,7 +158,7 @@ fn real_losses_are_caught_in_what_clang_and_rustc_write() {
     ];
     let flags = [["-O0", "-g"], ["-O2", "-g"], ["-O2", "-g0"]];
     for ir in
-        flags.iter().map(|flags| clang(EXCEPTIONS, flags)).chain([rustc(RUST, &["-g"]), rustc(RUST, &["-g", "-O"])])
+        flags.iter().map(|flags| clang(EXCEPTIONS, flags)).chain(rustc(RUST, &["-g"])).chain(rustc(RUST, &["-g", "-O"]))
     {
         for (expected, lose) in losses {
             let pipeline = pipeline_of(move |m: &mut ModuleCx| {

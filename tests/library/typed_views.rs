@@ -40,7 +40,7 @@ fn initializer<'ir>(module: Module<'ir>, name: &str) -> Value<'ir> {
 
 #[test]
 fn numbers_keep_every_bit() {
-    inspect(CONSTANTS, |m| {
+    inspect(&inkpass_tests::for_this_llvm(CONSTANTS), |m| {
         let ValueKind::Integer(wide) = initializer(m.module(), "wide").kind() else { panic!() };
         assert_eq!(wide.signed(), -(BigInt::from(1) << 128_u32) - 1);
         assert_eq!((wide.bits(), wide.unsigned().count_ones(), wide.exact_log2()), (200, 199, None));
@@ -60,7 +60,7 @@ fn numbers_keep_every_bit() {
 
 #[test]
 fn every_constant_has_its_kind() {
-    inspect(CONSTANTS, |m| {
+    inspect(&inkpass_tests::for_this_llvm(CONSTANTS), |m| {
         let (module, f) = (m.module(), function(m, "f"));
         let kind = |name| initializer(module, name).kind();
         let ValueKind::Aggregate(text) = kind("text") else { panic!() };
@@ -84,7 +84,7 @@ fn every_constant_has_its_kind() {
 
 #[test]
 fn constant_expressions_are_read_and_made() {
-    inspect(CONSTANTS, |m| {
+    inspect(&inkpass_tests::for_this_llvm(CONSTANTS), |m| {
         let module = m.module();
         let (text, wide, long) =
             (*module.global("text").unwrap(), *module.global("wide").unwrap(), module.int_type(64));
@@ -101,7 +101,7 @@ fn constant_expressions_are_read_and_made() {
 
 #[test]
 fn types_are_made_from_their_views() {
-    inspect(CONSTANTS, |m| {
+    inspect(&inkpass_tests::for_this_llvm(CONSTANTS), |m| {
         let (module, signature) = (m.module(), function(m, "typed").signature());
         for ty in
             signature.members().into_iter().chain([signature, module.void_type(), initializer(module, "nothing").ty()])
@@ -125,7 +125,7 @@ fn types_are_made_from_their_views() {
 
 #[test]
 fn the_data_layout_is_read() {
-    inspect(CONSTANTS, |m| {
+    inspect(&inkpass_tests::for_this_llvm(CONSTANTS), |m| {
         let (module, f) = (m.module(), function(m, "f"));
         let long = initializer(module, "long").ty();
         assert_eq!(
@@ -143,13 +143,11 @@ fn the_data_layout_is_read() {
 
 #[test]
 fn calls_and_attributes_are_read() {
-    inspect(CONSTANTS, |m| {
+    inspect(&inkpass_tests::for_this_llvm(CONSTANTS), |m| {
         let (module, f) = (m.module(), function(m, "f"));
         let memory = f.memory();
-        assert_eq!(
-            (memory.arguments(), memory.errno(), memory.other()),
-            (Access::WRITE, Access::READ, Access::empty())
-        );
+        let other = if inkpass::versions::LLVM_MAJOR >= 21 { Access::empty() } else { Access::READ };
+        assert_eq!((memory.arguments(), memory.errno(), memory.other()), (Access::WRITE, Access::READ, other));
         assert_eq!(Memory::NONE.allow_arguments(Access::WRITE).allow_errno(Access::READ), memory);
         assert_eq!(function(m, "typed").memory(), Memory::NONE.allow_anywhere(Access::all()));
         let range = f.attributes().get(Slot::Result, "range").unwrap();

@@ -177,7 +177,7 @@ fn assert_walks(ir: &str) {
 #[test]
 fn random_ir_can_be_read() {
     for seed in 0..8 {
-        let ir = inkpass_tests::output_of(Command::new("llvm-stress-22").args(["-size=100", &format!("-seed={seed}")]));
+        let ir = inkpass_tests::output_of(Command::new(inkpass_tests::llvm_tool("llvm-stress")).args(["-size=100", &format!("-seed={seed}")]));
         assert_walks(&String::from_utf8(ir).unwrap());
     }
 }
@@ -195,5 +195,5 @@ fn coroutines_can_be_read() {
 
 #[test]
 fn tokens_target_types_and_rare_instructions_can_be_read() {
-    assert_walks(ODDITIES);
+    assert_walks(&inkpass_tests::for_this_llvm(ODDITIES));
 }

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use inkpass::versions::LLVM_MAJOR;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
 /// The code in the manual, which runs as doctests.
@@ -52,4 +53,29 @@ pub fn output_of(command: &mut Command) -> Vec<u8> {
     let output = command.output().unwrap_or_else(|cause| panic!("cannot run {command:?}: {cause}; run scripts/setup"));
     assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
+}
+
+/// The name of a program of the LLVM that is linked in, such as `opt-22`.
+pub fn llvm_tool(name: &str) -> String {
+    format!("{name}-{LLVM_MAJOR}")
+}
+
+/// While it lives, an LLVM before 22 has snapshots of its own, for text that it spells in its own way.
+pub fn snapshots_of_this_llvm() -> impl Sized {
+    let mut settings = insta::Settings::clone_current();
+    if LLVM_MAJOR < 22 {
+        settings.set_snapshot_path(format!("snapshots/llvm{LLVM_MAJOR}"));
+    }
+    settings.bind_to_scope()
+}
+
+/// `ir` with the nearest that this LLVM has in the place of what it lacks.
+pub fn for_this_llvm(ir: &str) -> String {
+    let replacements = [
+        (22, "ptrtoaddr", "ptrtoint"),
+        (21, "atomicrmw fmaximum", "atomicrmw fmax"),
+        (21, "memory(argmem: write, errnomem: read)", "memory(read, argmem: write, inaccessiblemem: none)"),
+    ];
+    let lacking = replacements.into_iter().filter(|&(since, ..)| LLVM_MAJOR < since);
+    lacking.fold(ir.to_owned(), |ir, (_, new, old)| ir.replace(new, old))
 }

@@ -34,7 +34,11 @@ template <class T> HELPER T apply(int operation, T a, T b) {
       return (a < b) == (operation == Min) ? a : b;
     return operation == And ? a & b : operation == Or ? a | b : a ^ b;
   } else {
+#if __has_builtin(__builtin_elementwise_minnum)
     return operation == Min ? __builtin_elementwise_minnum(a, b) : __builtin_elementwise_maxnum(a, b);
+#else
+    return operation == Min ? __builtin_elementwise_min(a, b) : __builtin_elementwise_max(a, b);
+#endif
   }
 }
 

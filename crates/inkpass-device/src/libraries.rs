@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use inkpass::versions::LLVM_MAJOR;
 use inkpass::{Error, ErrorKind, Result};
 use tracing::debug;
 
@@ -201,7 +202,8 @@ pub(crate) fn ptxas(options: &Options) -> Result<PathBuf> {
 pub(crate) fn lld(options: &Options) -> Result<PathBuf> {
     let named = options.rocm_path.clone().or_else(|| variable("ROCM_PATH"));
     let of_rocm = || search("lld", &roots(named, || system(&["opt/rocm"])), &["llvm/bin/ld.lld", "bin/ld.lld"]).ok();
-    on_path("ld.lld-22").or_else(|| on_path("ld.lld")).or_else(of_rocm).ok_or_else(|| {
-        missing_program("found no `ld.lld`, which links AMD's code objects".to_owned(), "install Debian's `lld-22`")
+    let name = format!("lld-{LLVM_MAJOR}");
+    on_path(&format!("ld.{name}")).or_else(|| on_path("ld.lld")).or_else(of_rocm).ok_or_else(|| {
+        missing_program("found no `ld.lld`, which links AMD's code objects".to_owned(), &format!("install Debian's `{name}`"))
     })
 }

@@ -1,6 +1,7 @@
 //! The settings of the back end, from the processor that is wanted and from what a module says about itself.
 
 use inkpass::ir::{Function, Metadata, Module};
+use inkpass::versions::{DEFAULT_CODE_OBJECT, LLVM_MAJOR, MAKES_NVIDIA_IMAGES};
 use inkpass::{Error, ErrorKind, Result};
 
 use crate::gpu::{Gpu, Vendor};
@@ -9,8 +10,6 @@ use crate::gpu::{Gpu, Vendor};
 const LEAST_PTX: u32 = 80;
 /// The latest that LLVM 22 knows. It would ignore a later one.
 const LATEST_PTX: u32 = 90;
-/// What LLVM takes where the module does not say.
-const DEFAULT_CODE_OBJECT: u64 = 600;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Machine {
@@ -115,6 +114,10 @@ fn check_triple(module: Module<'_>, gpu: &Gpu) -> Result<()> {
 impl Machine {
     /// `given` is the user's features, which win over the module's.
     pub(crate) fn new(module: Module<'_>, gpu: &Gpu, given: &str) -> Result<Self> {
+        if gpu.vendor() == Vendor::Nvidia && !MAKES_NVIDIA_IMAGES {
+            let problem = format!("an image for `{gpu}` needs libclc 22 and the back end of LLVM 22, and this is LLVM {LLVM_MAJOR}");
+            return Err(mismatch(problem).help("build inkpass on LLVM 22, or run `gpu-lower` and link the builtins yourself"));
+        }
         check_triple(module, gpu)?;
         let mut features = split(given);
         let code_object = integer_flag(module, "amdhsa_code_object_version").unwrap_or(DEFAULT_CODE_OBJECT);

@@ -54,7 +54,7 @@ type Command = Box<dyn Fn(Option<&str>) -> std::io::Result<Vec<OsString>>>;
 pub struct Reproducers {
     /// Where they go. It is made if need be.
     pub folder: PathBuf,
-    /// Shrink the IR with `llvm-reduce-22`.
+    /// Shrink the IR with this LLVM's `llvm-reduce`, such as `llvm-reduce-22`.
     pub reduce: bool,
     pub(crate) command: Command,
 }

@@ -125,11 +125,12 @@ impl Reproducer {
     fn reduce(&self, error: &Diagnostic) -> Result<()> {
         let scratch = tempfile::tempdir().map_err(failure)?;
         let reduced = scratch.path().join("reduced");
-        let mut command = Command::new("llvm-reduce-22");
+        let reducer = format!("llvm-reduce-{}", inkpass::versions::LLVM_MAJOR);
+        let mut command = Command::new(&reducer);
         command.arg("--test").arg(&self.program).arg("-o").arg(&reduced).arg(&self.input).current_dir(scratch.path());
         command.args(self.arguments.iter().map(|word| [OsStr::new("--test-arg"), word].join(OsStr::new("="))));
         if !os::succeeds(command.env(EXPECT_FAILURE, signature(error))) {
-            return Err(failure("`llvm-reduce-22` is not installed, or could not work on it"));
+            return Err(failure(format!("`{reducer}` is not installed, or could not work on it")));
         }
         match std::fs::read(&reduced) {
             Ok(bytes) => write_file(&self.input, &bytes),

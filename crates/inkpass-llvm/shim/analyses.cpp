@@ -1,5 +1,5 @@
 // LLVM's cached function analyses.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LazyValueInfo.h"
@@ -66,7 +66,7 @@ Bounds ink_integer_bounds(Manager *AM, Value *V, Instruction *At) {
   auto &Evolution = AM->getResult<ScalarEvolutionAnalysis>(F);
   const SCEV *Expression = Evolution.getSCEV(V);
   ConstantRange Lazy = AM->getResult<LazyValueAnalysis>(F).getConstantRange(V, At, false);
-  KnownBits Known = computeKnownBits(V, F.getDataLayout(), &AM->getResult<AssumptionAnalysis>(F), At, ink_dominators(AM, &F));
+  KnownBits Known = versions::knownBits(V, SimplifyQuery(F.getDataLayout(), ink_dominators(AM, &F), &AM->getResult<AssumptionAnalysis>(F), At));
   auto Narrowest = [&](ConstantRange Evolved, bool Signed) {
     auto Preferred = Signed ? ConstantRange::Signed : ConstantRange::Unsigned;
     ConstantRange All = Lazy.intersectWith(Evolved, Preferred).intersectWith(ConstantRange::fromKnownBits(Known, Signed), Preferred);

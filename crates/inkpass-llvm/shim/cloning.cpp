@@ -1,5 +1,5 @@
 // Making a function like another, and the subprogram accessors that src/cloning/debug_info.rs needs.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DIBuilder.h"
@@ -7,7 +7,7 @@
 
 // What is left of a parameter's attributes once it has the type `T`.
 static AttributeSet fitted(AttributeSet Attrs, Type *T) {
-  AttributeMask Unfit = AttributeFuncs::typeIncompatible(T, Attrs);
+  AttributeMask Unfit = versions::unfitAttributes(T, Attrs);
   Unfit.addAttribute(Attribute::Returned);
   // LLVM's list of what only fits a pointer lacks these.
   if (!T->isPtrOrPtrVectorTy())

@@ -1,5 +1,5 @@
 // Questions about constants, symbols, scopes and source variables.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -25,7 +25,7 @@ bool ink_constant_string(Value *V, Sink To) {
 }
 
 // `I` is atomic.
-Str ink_sync_scope(Instruction *I) { return str(I->getContext().getSyncScopeName(*getAtomicSyncScopeID(I)).value_or("")); }
+Str ink_sync_scope(Instruction *I) { return str(versions::syncScopeName(I->getContext(), *getAtomicSyncScopeID(I))); }
 
 bool ink_is_library_name(Str Name) {
   static const TargetLibraryInfoImpl Library{Triple()};
@@ -38,7 +38,7 @@ void ink_demangle(Str Name, Sink To) { SinkStream(To) << demangle(StringRef(Name
 // The parameter of its own function's source that `V` is the value or the address of.
 DILocalVariable *ink_source_parameter(Value *V) {
   SmallVector<DbgVariableRecord *, 2> Records;
-  findDbgUsers(V, Records);
+  versions::findRecords(V, Records);
   for (DbgVariableRecord *Record : Records)
     if (Record->getVariable()->isParameter() && !Record->getDebugLoc().getInlinedAt() && !Record->getFragment())
       return Record->getVariable();

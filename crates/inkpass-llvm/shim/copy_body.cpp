@@ -1,7 +1,7 @@
 // What `CloneFunctionInto` does within one module, in about two thirds of the time. That keeps every value in a map
 // of handles that the context must track, and walks the metadata graph for each location. Here plain maps
 // serve values and locations, and LLVM's mapper the rest.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
@@ -51,24 +51,25 @@ class BodyCopier {
   // Most functions are small, and should not pay for an allocation of each of these.
   SmallDenseMap<const Value *, Value *, 32> Locals;
   SmallDenseMap<const MDNode *, MDNode *, 32> Nodes;
-  ValueToValueMapTy MapperState{0};
-  MetadataPredicate IsShared = [this](const Metadata *MD) {
+  versions::SharingMapper Mapper{[this](const Metadata *MD) {
     if (auto *Variable = dyn_cast<DILocalVariable>(MD))
       MD = Variable->getScope();
     if (auto *Scope = dyn_cast<DILocalScope>(MD))
       return Scope->getSubprogram() != Own;
     return isa<DICompileUnit, DIType>(MD);
-  };
-  ValueMapper Mapper{MapperState, RF_None, nullptr, nullptr, &IsShared};
+  }};
 
-  Value *local(Value *V) { return isa<Constant>(V) ? V : Locals.lookup_or(V, V); }
+  Value *local(Value *V) {
+    Value *Copy = isa<Constant>(V) ? nullptr : Locals.lookup(V);
+    return Copy ? Copy : V;
+  }
 
   template <class Node> Node *node(Node *Old) {
     if (!Old)
       return Old;
     MDNode *&New = Nodes[Old];
     if (!New)
-      New = Plain.contains(Old) ? Old : Mapper.mapMDNode(*Old);
+      New = Plain.contains(Old) ? Old : Mapper.map(*Old);
     return cast<Node>(New);
   }
 
@@ -77,8 +78,7 @@ class BodyCopier {
       return node(Old);
     if (MDNode *Known = Nodes.lookup(Old))
       return cast<DILocation>(Known);
-    auto *New = DILocation::get(Context, Old->getLine(), Old->getColumn(), node(Old->getScope()), node(Old->getInlinedAt()),
-                                Old->isImplicitCode(), Old->getAtomGroup(), Old->getAtomRank());
+    auto *New = versions::movedLocation(*Old, node(Old->getScope()), node(Old->getInlinedAt()));
     Nodes[Old] = New;
     return New;
   }

@@ -1,5 +1,5 @@
 // What the target says about code: costs and uniformity. And how often each block runs.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
@@ -24,7 +24,7 @@ static TTI::TargetCostKind costKind(ink::CostKind Kind) {
 }
 
 // Negative if the target cannot do it.
-static int64_t number(InstructionCost Cost) { return Cost.isValid() ? Cost.getValue() : -1; }
+static int64_t number(InstructionCost Cost) { return Cost.isValid() ? versions::validCost(Cost) : -1; }
 
 struct RawFrequency {
   double Relative;

@@ -1,5 +1,5 @@
 // Making debug information. `DIBuilder` would have to be finalized, and rewrites its compile unit's lists then.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfo.h"
@@ -69,8 +69,7 @@ DIType *ink_new_derived_type(Module *M, const NewType *T) {
 }
 
 DIType *ink_new_composite_type(Module *M, const NewType *T) {
-  return DICompositeType::get(M->getContext(), T->Tag, StringRef(T->Name), nullptr, 0, nullptr, T->Base, T->Bits, 0, 0, DINode::FlagZero,
-                              T->Elements, 0, std::nullopt, nullptr);
+  return versions::newComposite(M->getContext(), T->Tag, T->Name, T->Base, T->Bits, T->Elements);
 }
 
 DIType *ink_new_subroutine_type(Module *M, const NewType *T) { return DISubroutineType::get(M->getContext(), DINode::FlagZero, 0, T->Elements); }
@@ -124,7 +123,7 @@ static void insert(DbgRecord *R, Instruction *Before, bool AheadOfRecords) {
 }
 
 DILabel *ink_add_label_record(Instruction *Before, bool AheadOfRecords, const Naming *N, DILocation *At) {
-  auto *Label = DILabel::get(At->getContext(), At->getScope(), StringRef(N->Name), N->File, N->Line, At->getColumn(), N->IsArtificial, std::nullopt);
+  auto *Label = versions::newLabel(*At, N->Name, N->File, N->Line, N->IsArtificial);
   insert(new DbgLabelRecord(Label, DebugLoc(At)), Before, AheadOfRecords);
   return Label;
 }

@@ -97,7 +97,7 @@ void ink_bury_global(Graveyard *G, GlobalValue *Dead) {
 
 void ink_move_before(Instruction *I, Instruction *Anchor) {
   bool ChangesBlock = I->getParent() != Anchor->getParent();
-  I->moveBefore(Anchor->getIterator());
+  I->moveBefore(*Anchor->getParent(), Anchor->getIterator());
   if (ChangesBlock)
     I->dropUBImplyingAttrsAndMetadata();
 }

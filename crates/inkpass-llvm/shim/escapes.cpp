@@ -1,5 +1,5 @@
 // Who else can see an object.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/CaptureTracking.h"
@@ -20,12 +20,12 @@ ObjectTraits ink_object_traits(Value *Object) {
   return Traits;
 }
 
-// `Object` is no constant. With a null `By`, anywhere in its function.
+// `Object` is no constant. With a null `By`, anywhere in its function. Returning it counts, and so does `By` itself.
 bool ink_may_be_captured(FunctionAnalysisManager *AM, Value *Object, Instruction *By) {
   if (!By)
-    return PointerMayBeCaptured(Object, /*ReturnCaptures=*/true);
+    return versions::mayBeCaptured(Object);
   auto &Tree = AM->getResult<DominatorTreeAnalysis>(*By->getFunction());
-  return PointerMayBeCapturedBefore(Object, /*ReturnCaptures=*/true, By, &Tree, /*IncludeI=*/true);
+  return versions::mayBeCapturedBy(Object, By, &Tree);
 }
 
 bool ink_is_dereferenceable(Function *F, Value *Pointer, uint64_t Bytes) {

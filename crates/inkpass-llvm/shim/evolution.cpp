@@ -1,13 +1,11 @@
 // Scalar evolution and its expander. A null expression is one that LLVM could not compute.
 #include "integers.h"
-#include "private_members.h"
+#include "versions.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using ink::ScevClass;
-
-EXPOSE(SafeDivision, SCEVExpander::SafeUDivMode);
 
 static const SCEV *computed(const SCEV *S) { return isa<SCEVCouldNotCompute>(S) ? nullptr : S; }
 
@@ -146,8 +144,8 @@ bool ink_scev_has_preheader(Loop *L) { return L->getLoopPreheader(); }
 void ink_scev_expand(ScalarEvolution *SE, const SCEV *const *Expressions, Instruction *const *Places, Value **Values, size_t Count,
                      bool AheadOfRecords, void *State, void (*Note)(void *, Instruction *)) {
   // Without LCSSA to keep, it erases nothing and rewrites no use.
-  SCEVExpander Expander(*SE, "expanded", false);
-  Expander.*member(SafeDivision()) = true;
+  SCEVExpander Expander = versions::expander(*SE, "expanded", false);
+  versions::guardDivisions(Expander);
   for (size_t Index = 0; Index < Count; ++Index) {
     BasicBlock::iterator Place = Places[Index]->getIterator();
     Place.setHeadBit(AheadOfRecords);

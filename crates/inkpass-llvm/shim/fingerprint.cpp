@@ -7,7 +7,7 @@
 template <class Holder> static hash_code common(const Holder &V) {
   SmallVector<std::pair<unsigned, MDNode *>, 4> Attachments;
   V.getAllMetadata(Attachments);
-  return hash_combine(&V, V.getName(), hash_combine_range(V.value_op_begin(), V.value_op_end()), hash_combine_range(Attachments));
+  return hash_combine(&V, V.getName(), hash_combine_range(V.value_op_begin(), V.value_op_end()), hash_value(ArrayRef(Attachments)));
 }
 
 static hash_code ofGlobal(const GlobalValue &G) {
@@ -42,7 +42,7 @@ static bool isWhole(Function &F) {
 
 // Covers the body of `Only`, or of every function if it is null.
 extern "C" uint64_t ink_fingerprint(Module *M, Function *Only) {
-  hash_code Hash = hash_combine(M->getTargetTriple().str(), M->getDataLayoutStr(), M->getSourceFileName(), M->getModuleInlineAsm());
+  hash_code Hash = hash_combine(tripleOf(*M).str(), M->getDataLayoutStr(), M->getSourceFileName(), M->getModuleInlineAsm());
   for (NamedMDNode &List : M->named_metadata())
     Hash = hash_combine(Hash, &List, List.getNumOperands());
   for (GlobalValue &G : M->global_values()) {

@@ -1,6 +1,8 @@
 // The properties of a global that the C API lacks.
 #include "shim.h"
 
+#include "llvm/IR/Constants.h"
+
 static_assert(int(ink::ThreadLocal::GeneralDynamic) + 1 == GlobalValue::GeneralDynamicTLSModel);
 static_assert(int(ink::ThreadLocal::LocalExec) + 1 == GlobalValue::LocalExecTLSModel);
 static_assert(int(ink::ComdatKind::Any) == Comdat::Any && int(ink::ComdatKind::Largest) == Comdat::Largest);
@@ -35,7 +37,7 @@ bool ink_comdat(GlobalValue *G, Str *Name, ink::ComdatKind *Kind) {
   return Group;
 }
 
-bool ink_supports_comdats(Module *M) { return M->getTargetTriple().supportsCOMDAT(); }
+bool ink_supports_comdats(Module *M) { return tripleOf(*M).supportsCOMDAT(); }
 
 // A member other than `Except` of the comdat called `Name`.
 GlobalObject *ink_other_comdat_member(Module *M, Str Name, GlobalValue *Except) {
@@ -51,6 +53,24 @@ void ink_set_comdat(GlobalObject *G, Str Name, ink::ComdatKind Kind) {
   Comdat *Group = G->getParent()->getOrInsertComdat(Name);
   Group->setSelectionKind(Comdat::SelectionKind(Kind));
   G->setComdat(Group);
+}
+
+// The number after `Key` in an entry of the named metadata `List` that begins with `F`.
+bool ink_annotation(Function *F, Str List, Str Key, uint64_t &Number) {
+  Metadata *Subject = ValueAsMetadata::getIfExists(F);
+  NamedMDNode *Entries = Subject && F->getParent() ? F->getParent()->getNamedMetadata(StringRef(List)) : nullptr;
+  if (!Entries)
+    return false;
+  for (MDNode *Entry : Entries->operands())
+    for (unsigned Index = 1; Index + 1 < Entry->getNumOperands() && Entry->getOperand(0) == Subject; Index += 2) {
+      auto *Name = dyn_cast_or_null<MDString>(Entry->getOperand(Index));
+      auto *Found = mdconst::dyn_extract_or_null<ConstantInt>(Entry->getOperand(Index + 1));
+      if (Name && Found && Name->getString() == StringRef(Key)) {
+        Number = Found->getLimitedValue();
+        return true;
+      }
+    }
+  return false;
 }
 
 // The C API puts a function in address space 0, whatever the data layout says.

@@ -1,5 +1,5 @@
 // A hash of code: LLVM's `StructuralHash`, and the parts of an instruction that it leaves out.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
@@ -90,7 +90,7 @@ public:
       All.addNumber(&B);
     for (const Instruction &I : instructions(F))
       All.addInstruction(I);
-    return stable_hash_combine(All.Words);
+    return versions::hashWords(All.Words);
   }
 };
 } // namespace

@@ -1,5 +1,6 @@
 // LLVM's inliner, for one call.
 #include "stand_in.h"
+#include "versions.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -24,8 +25,7 @@ extern "C" {
 // Why LLVM cannot inline this direct call of a definition. Empty if it can.
 Str ink_inline_obstacle(FunctionAnalysisManager *AM, CallBase *Call) {
   Function &Caller = *Call->getFunction(), &Callee = *Call->getCalledFunction();
-  InlineFunctionInfo Info;
-  for (InlineResult Verdict : {isInlineViable(Callee), CanInlineCallSite(*Call, Info)})
+  for (InlineResult Verdict : {isInlineViable(Callee), versions::canInline(*Call)})
     if (!Verdict.isSuccess())
       return str(Verdict.getFailureReason());
   for (unsigned Index = 0; Index < Call->arg_size(); ++Index)

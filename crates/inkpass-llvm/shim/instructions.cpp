@@ -1,6 +1,6 @@
 // What instructions say, where the C API cannot tell or set it.
 #include "flags.h"
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/IR/Instructions.h"
@@ -36,7 +36,7 @@ unsigned ink_flags(Value *V) {
   if (auto *Cast = dyn_cast<PossiblyNonNegInst>(V))
     return Cast->hasNonNeg() * NonNeg;
   if (auto *Compare = dyn_cast<ICmpInst>(V))
-    return Compare->hasSameSign() * SameSign;
+    return versions::hasSameSign(*Compare) * SameSign;
   if (auto *Gep = dyn_cast<GEPOperator>(V))
     return (Gep->isInBounds() ? InBounds : Gep->hasNoUnsignedSignedWrap() * Nusw) | Gep->hasNoUnsignedWrap() * Nuw;
   return 0;
@@ -58,7 +58,7 @@ void ink_set_flags(Instruction *I, unsigned Flags) {
   } else if (isa<PossiblyNonNegInst>(I)) {
     I->setNonNeg(Flags & NonNeg);
   } else if (auto *Compare = dyn_cast<ICmpInst>(I)) {
-    Compare->setSameSign(Flags & SameSign);
+    versions::setSameSign(*Compare, Flags & SameSign);
   } else if (auto *Gep = dyn_cast<GetElementPtrInst>(I)) {
     Gep->setNoWrapFlags(gepFlags(Flags));
   }
@@ -81,6 +81,24 @@ bool ink_is_commutative(Instruction *I) { return isa<CmpInst>(I) ? cast<CmpInst>
 bool ink_comes_before(Instruction *A, Instruction *B) { return A->comesBefore(B); }
 unsigned ink_call_memory(CallBase *Call) { return Call->getMemoryEffects().toIntValue(); }
 bool ink_catch_switch_unwinds(CatchSwitchInst *Switch) { return Switch->hasUnwindDest(); }
+Value *ink_case_value(SwitchInst *Switch, unsigned Index) { return (Switch->case_begin() + Index)->getCaseValue(); }
+
+bool ink_is_atomic(Instruction *I) { return I->isAtomic(); }
+
+// `I` is atomic.
+void ink_set_sync_scope(Instruction *I, Str Name) {
+  SyncScope::ID Scope = I->getContext().getOrInsertSyncScopeID(Name);
+  if (auto *Load = dyn_cast<LoadInst>(I))
+    Load->setSyncScopeID(Scope);
+  else if (auto *Store = dyn_cast<StoreInst>(I))
+    Store->setSyncScopeID(Scope);
+  else if (auto *Update = dyn_cast<AtomicRMWInst>(I))
+    Update->setSyncScopeID(Scope);
+  else if (auto *Exchange = dyn_cast<AtomicCmpXchgInst>(I))
+    Exchange->setSyncScopeID(Scope);
+  else
+    cast<FenceInst>(I)->setSyncScopeID(Scope);
+}
 
 bool ink_is_static_alloca(AllocaInst *A) { return A->isStaticAlloca(); }
 bool ink_is_in_alloca(AllocaInst *A) { return A->isUsedWithInAlloca(); }
@@ -90,7 +108,7 @@ void ink_set_swift_error(AllocaInst *A, bool On) { A->setSwiftError(On); }
 
 // `Name` begins with `llvm.`, and may have type suffixes. Empty if it is no intrinsic's.
 Str ink_intrinsic_named(Str Name) {
-  Intrinsic::ID Found = Intrinsic::lookupIntrinsicID(Name);
+  Intrinsic::ID Found = versions::lookupIntrinsicID(Name);
   return str(Found ? Intrinsic::getBaseName(Found) : "");
 }
 

@@ -1,5 +1,5 @@
 // Moving chosen definitions between modules, and a module's pointers between address spaces.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -68,16 +68,16 @@ struct SpaceChange final : ValueMapTypeRemapper {
   void retype(GlobalVariable &Old, ValueMapper &Mapper) {
     Type *Contents = remapType(Old.getValueType());
     if (Old.hasInitializer())
-      return Old.replaceInitializer(Mapper.mapConstant(*Old.getInitializer()));
+      return versions::replaceInitializer(Old, Mapper.mapConstant(*Old.getInitializer()));
     if (Contents == Old.getValueType())
       return;
-    Old.replaceInitializer(PoisonValue::get(Contents));
+    versions::replaceInitializer(Old, PoisonValue::get(Contents));
     Old.setInitializer(nullptr);
   }
 
   void retypeAttributes(Function &F) {
     for (Argument &A : F.args())
-      for (Attribute Typed : A.getAttributes())
+      for (Attribute Typed : F.getAttributes().getParamAttrs(A.getArgNo()))
         if (Typed.isTypeAttribute())
           A.addAttr(Attribute::get(F.getContext(), Typed.getKindAsEnum(), remapType(Typed.getValueAsType())));
   }

@@ -19,7 +19,7 @@ struct OpenLoopManager : LoopPassManager {
 
 // The updater can only add to its worklist. That is its first member, and a reference, which `EXPOSE` cannot name.
 SmallPriorityWorklist<Loop *, 4> &worklistOf(LPMUpdater &Updater) {
-  static_assert(sizeof(LPMUpdater) == 4 * sizeof(void *) && !std::is_polymorphic_v<LPMUpdater>);
+  static_assert(sizeof(LPMUpdater) <= 5 * sizeof(void *) && !std::is_polymorphic_v<LPMUpdater>);
   SmallPriorityWorklist<Loop *, 4> *Worklist;
   std::memcpy(&Worklist, static_cast<void *>(&Updater), sizeof Worklist);
   return *Worklist;

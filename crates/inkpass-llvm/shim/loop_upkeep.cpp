@@ -1,6 +1,7 @@
 // Brings the results that the loop manager holds up to date, each at its old address.
 #include "loop_run.h"
 #include "private_members.h"
+#include "versions.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -51,7 +52,7 @@ void ink_held_drop_others(LoopRun *Run, bool ControlFlowChanged) {
   for (AnalysisKey *Part : Run->Held.AA.*member(AliasParts()))
     Kept.preserve(Part);
   // The proxy empties the loops' manager as it goes. Left in, it would walk every loop.
-  Run->AM.clearAnalysis<LoopAnalysisManagerFunctionProxy>(Run->F);
+  versions::clearAnalysis<LoopAnalysisManagerFunctionProxy>(Run->AM, Run->F);
   Run->AM.invalidate(Run->F, Kept);
   auto &Proxy = Run->AM.getResult<LoopAnalysisManagerFunctionProxy>(Run->F);
   if (Run->Held.MSSA)

@@ -197,7 +197,7 @@ size_t ink_guaranteed_prefix(Manager *AM, BasicBlock *Header, BasicBlock *B) {
 void ink_hoist(Instruction *I, Instruction *Anchor, bool IsSpeculated, MemorySSA *Memory) {
   if (IsSpeculated)
     I->dropUBImplyingAttrsAndMetadata();
-  I->moveBefore(Anchor->getIterator());
+  I->moveBefore(*Anchor->getParent(), Anchor->getIterator());
   if (MemoryUseOrDef *Own = Memory ? Memory->getMemoryAccess(I) : nullptr)
     MemorySSAUpdater(Memory).moveToPlace(Own, Anchor->getParent(), MemorySSA::BeforeTerminator);
 }

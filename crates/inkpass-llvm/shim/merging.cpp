@@ -1,5 +1,5 @@
 // Letting one instruction stand for another.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -7,13 +7,11 @@
 extern "C" {
 
 // The calls of these two functions have operands of the same types.
-bool ink_attributes_intersect(CallBase *A, CallBase *B) {
-  return A->getAttributes().intersectWith(A->getContext(), B->getAttributes()).has_value();
-}
+bool ink_attributes_intersect(CallBase *A, CallBase *B) { return versions::attributesIntersect(*A, *B); }
 
 void ink_merge_annotations(Instruction *Kept, Instruction *Other) {
   if (auto *Call = dyn_cast<CallBase>(Kept))
-    Call->tryIntersectAttributes(cast<CallBase>(Other));
+    versions::intersectAttributes(*Call, *cast<CallBase>(Other));
   Kept->andIRFlags(Other);
   combineMetadataForCSE(Kept, Other, /*DoesKMove=*/true);
 }

@@ -1,5 +1,5 @@
 // Writing modules, and their context's diagnostics.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -84,7 +84,7 @@ void ink_pop_handler(LLVMContext *C) {
 }
 
 void ink_diagnose(LLVMContext *C, ink::Severity Severity, Str Text) {
-  C->diagnose(DiagnosticInfoGeneric(StringRef(Text), DiagnosticSeverity(Severity)));
+  C->diagnose(versions::PlainDiagnostic(StringRef(Text), DiagnosticSeverity(Severity)));
 }
 
 bool ink_remarks_enabled(LLVMContext *C, Str Pass) {
@@ -101,7 +101,7 @@ void ink_remark(ink::RemarkKind Kind, const char *Pass, Str Name, Instruction *A
 }
 
 void ink_remark_file_close(RemarkFile *File) {
-  finalizeLLVMOptimizationRemarks(File->Context);
+  versions::finishRemarks(File->Context);
   File->Context.setLLVMRemarkStreamer(nullptr);
   File->Context.setMainRemarkStreamer(nullptr);
   delete File;
@@ -134,7 +134,7 @@ void ink_write_text(Module *M, Sink To) {
 void ink_write_bitcode(Module *M, Sink To) {
   // The symbol table lists what inline assembly defines only if the back end is there to parse it.
   if (!M->getModuleInlineAsm().empty())
-    ink_initialize_target(str(M->getTargetTriple().str()));
+    ink_initialize_target(str(tripleOf(*M).str()));
   SinkStream OS(To);
   WriteBitcodeToFile(*M, OS);
 }

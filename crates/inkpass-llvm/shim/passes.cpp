@@ -2,11 +2,11 @@
 #include "passes.h"
 #include "private_members.h"
 #include "tuning.h"
+#include "versions.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LazyCallGraph.h"
-#include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
@@ -138,10 +138,7 @@ Session *ink_session_new(Module *M, TargetMachine *TM, ink::Logging Logging, boo
   Options.UnifiedLTO = Tuned->UnifiedLto;
   if (TM) {
     TM->setPGOOption(Tuned->profile());
-    const TargetOptions &O = TM->Options;
-    S->Modules.registerPass([&] {
-      return RuntimeLibraryAnalysis(M->getTargetTriple(), O.ExceptionModel, O.FloatABIType, O.EABIVersion, O.MCOptions.ABIName, O.VecLib);
-    });
+    versions::addRuntimeLibrary(S->Modules, *M, TM->Options);
   }
   PassBuilder &PB = S->Builder.emplace(TM, Options, Tuned->profile(), &S->Callbacks);
   registerPlugins(PB);
@@ -150,8 +147,8 @@ Session *ink_session_new(Module *M, TargetMachine *TM, ink::Logging Logging, boo
   consumeError(PB.parseAAPipeline(Aliases, Tuned->AliasAnalyses));
   S->Functions.registerPass([&] { return std::move(Aliases); });
   bool HasOwnLibrary = !Tuned->KnowsLibrary || Tuned->DisabledBuiltins.Size || Tuned->EnabledBuiltins.Size;
-  if (HasOwnLibrary || (TM && TM->Options.VecLib != VectorLibrary::NoLibrary))
-    S->Functions.registerPass([&] { return TargetLibraryAnalysis(Tuned->library(M->getTargetTriple(), TM)); });
+  if (HasOwnLibrary || versions::hasVectorLibrary(TM))
+    S->Functions.registerPass([&] { return TargetLibraryAnalysis(Tuned->library(tripleOf(*M), TM)); });
   PB.registerModuleAnalyses(S->Modules);
   PB.registerCGSCCAnalyses(S->Components);
   PB.registerFunctionAnalyses(S->Functions);
@@ -269,7 +266,7 @@ void ink_extend(PassBuilder *PB, ink::ExtensionPoint Point, Str Text) {
   case ink::ExtensionPoint::Peephole: return PB->registerPeepholeEPCallback(Add);
   case ink::ExtensionPoint::ScalarOptimizerLate: return PB->registerScalarOptimizerLateEPCallback(Add);
   case ink::ExtensionPoint::VectorizerStart: return PB->registerVectorizerStartEPCallback(Add);
-  case ink::ExtensionPoint::VectorizerEnd: return PB->registerVectorizerEndEPCallback(Add);
+  case ink::ExtensionPoint::VectorizerEnd: return versions::atVectorizerEnd(*PB, Add);
   case ink::ExtensionPoint::LateLoopOptimizations: return PB->registerLateLoopOptimizationsEPCallback(Add);
   case ink::ExtensionPoint::LoopOptimizerEnd: return PB->registerLoopOptimizerEndEPCallback(Add);
   }

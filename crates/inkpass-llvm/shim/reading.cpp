@@ -2,7 +2,7 @@
 //
 // `parseIR` ends with `UpgradeDebugInfo`, which verifies the module, aborts if it is invalid, and strips debug
 // information that is broken or outdated. The only switch for that is an option of the whole process.
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/BinaryFormat/Magic.h"
@@ -61,9 +61,9 @@ Error materialize(Module &M) {
       return Failure;
   // The reader's other last steps, which will find the module empty.
   UpgradeModuleFlags(M);
-  UpgradeNVVMAnnotations(M);
+  versions::upgradeAnnotations(M);
   UpgradeARCRuntime(M);
-  copyModuleAttrToFunctions(M);
+  versions::upgradeModuleAttributes(M);
   SetAside Hidden(M);
   return M.materializeAll();
 }
@@ -129,7 +129,7 @@ Module *ink_parse(LLVMContext *C, Str Bytes, Str Name, Str TripleName, Str Layou
     Triple T(TripleName.Size ? Triple::normalize(TripleName) : Stated.str());
     if (!StatedLayout.empty() || T.getArch() == Triple::UnknownArch)
       return std::nullopt;
-    return T.computeDataLayout();
+    return versions::dataLayoutOf(T);
   };
   SMDiagnostic Problem;
   auto Read = ink_identify(Bytes) == ink::Format::Bitcode ? readBitcode : readText;
@@ -139,9 +139,11 @@ Module *ink_parse(LLVMContext *C, Str Bytes, Str Name, Str TripleName, Str Layou
     SinkStream(Failure->SourceLine) << Problem.getLineContents();
     Failure->Line = Problem.getLineNo();
     Failure->Column = Problem.getColumnNo();
-  } else if (TripleName.Size) {
-    M->setTargetTriple(Triple(Triple::normalize(TripleName)));
+    return nullptr;
   }
+  versions::dropDebugIntrinsics(*M);
+  if (TripleName.Size)
+    M->setTargetTriple(versions::spelled(Triple(Triple::normalize(TripleName))));
   return M.release();
 }
 }

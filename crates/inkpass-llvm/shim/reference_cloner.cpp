@@ -1,4 +1,4 @@
-// LLVM's own cloner, which a test holds copy_body.cpp to. Nothing else calls this, so no program links it.
+// LLVM's own cloner, which a test holds copy_body.cpp to. Nothing else calls this.
 #include "shim.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"

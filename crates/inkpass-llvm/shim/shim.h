@@ -5,6 +5,11 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
+#include "llvm/TargetParser/Triple.h"
+
+namespace llvm {
+class TargetMachine;
+}
 
 using namespace llvm;
 
@@ -20,6 +25,8 @@ struct Str {
 };
 
 inline Str str(StringRef Text) { return {Text.data(), Text.size()}; }
+
+inline Triple tripleOf(const Module &M) { return Triple(M.getTargetTriple()); }
 
 // A Rust writer.
 struct Sink {
@@ -51,5 +58,6 @@ inline bool succeeded(Error Result, Sink To) {
 
 extern "C" void ink_register_codegen_flags();
 extern "C" void ink_initialize_target(Str TripleName);
+extern "C" TargetMachine *ink_target_machine(Str TripleName, Str Cpu, Str Features, unsigned Level);
 extern "C" void ink_replace_uses(Value *Old, Value *New);
 extern "C" uint64_t ink_structural_hash(Module *M, Function *F);

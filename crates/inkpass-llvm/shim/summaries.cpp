@@ -7,7 +7,7 @@
 #include "llvm/Transforms/IPO/ThinLTOBitcodeWriter.h"
 
 template <class Writer> static void runWriter(Module &M, Writer Pass) {
-  ink_initialize_target(str(M.getTargetTriple().str()));
+  ink_initialize_target(str(tripleOf(M).str()));
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;

@@ -1,8 +1,8 @@
 // Back ends, target machines and what belongs to the whole process: LLVM's options and fatal errors.
 #include "tuning.h"
+#include "versions.h"
 
 #include "llvm-c/ErrorHandling.h"
-#include "llvm/Analysis/RuntimeLibcallInfo.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -28,7 +28,7 @@ static const Target *findTarget(const Triple &T) {
   ink_initialize_target(str(T.str()));
   std::lock_guard<std::mutex> Hold(RegistryLock);
   std::string Unused;
-  return TargetRegistry::lookupTarget(T, Unused);
+  return TargetRegistry::lookupTarget(versions::spelled(T), Unused);
 }
 
 extern "C" {
@@ -38,7 +38,7 @@ void ink_initialize_target(Str TripleName) {
   Triple T{StringRef(TripleName)};
   std::lock_guard<std::mutex> Hold(RegistryLock);
   std::string Unused;
-  if (TargetRegistry::lookupTarget(T, Unused))
+  if (TargetRegistry::lookupTarget(versions::spelled(T), Unused))
     return;
   if (T.isNVPTX()) {
     INITIALIZE(NVPTX)
@@ -75,7 +75,7 @@ void ink_list_cpus(Str TripleName, Sink To) {
   Triple T{StringRef(TripleName)};
   SinkStream OS(To);
   if (const Target *Found = findTarget(T)) {
-    std::unique_ptr<MCSubtargetInfo> Info(Found->createMCSubtargetInfo(T, "", ""));
+    std::unique_ptr<MCSubtargetInfo> Info(Found->createMCSubtargetInfo(versions::spelledForMC(T), "", ""));
     for (const SubtargetSubTypeKV &Cpu : Info->getAllProcessorDescriptions())
       OS << Cpu.Key << '\n';
   }
@@ -90,7 +90,7 @@ TargetMachine *ink_target_machine(Str TripleName, Str Cpu, Str Features, unsigne
   TargetOptions Options = codegen::InitTargetOptionsFromCodeGenFlags(T);
   Options.MCOptions.AsmVerbose = true;
   Options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DefaultDwarfDirectory;
-  return Found->createTargetMachine(T, Cpu, Features, Options, codegen::getExplicitRelocModel(), codegen::getExplicitCodeModel(), CodeGenOptLevel(Level));
+  return Found->createTargetMachine(versions::spelled(T), Cpu, Features, Options, codegen::getExplicitRelocModel(), codegen::getExplicitCodeModel(), CodeGenOptLevel(Level));
 }
 
 // As llc does it. False if the back end cannot write that type of file.
@@ -103,9 +103,8 @@ bool ink_emit(TargetMachine *TM, Module *M, bool Object, const Tuning *Tuned, Si
   SmallVector<char, 0> Bytes;
   raw_svector_ostream OS(Bytes);
   legacy::PassManager Passes;
-  const TargetOptions &O = TM->Options;
-  Passes.add(new TargetLibraryInfoWrapperPass(Tuned->library(M->getTargetTriple(), TM)));
-  Passes.add(new RuntimeLibraryInfoWrapper(M->getTargetTriple(), O.ExceptionModel, O.FloatABIType, O.EABIVersion, O.MCOptions.ABIName, O.VecLib));
+  Passes.add(new TargetLibraryInfoWrapperPass(Tuned->library(tripleOf(*M), TM)));
+  versions::addRuntimeLibrary(Passes, *M, TM->Options);
   if (TM->addPassesToEmitFile(Passes, OS, nullptr, Object ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile))
     return false;
   Passes.run(*M);

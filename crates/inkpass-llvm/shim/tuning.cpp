@@ -1,10 +1,10 @@
 // Profiles, library functions, alias analyses and plugins, as opt sets them up.
 #include "tuning.h"
+#include "versions.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <dlfcn.h>
@@ -19,12 +19,12 @@ std::optional<PGOOptions> Tuning::profile() const {
   if (Action == ProfileAction::None && LateAction == ProfileAction::None && !DebugInfo && !PseudoProbes && !MemoryFile.Size)
     return std::nullopt;
   auto Text = [](StringRef Path) { return Path.str(); };
-  return PGOOptions(Text(ProfileFile), Text(LateFile), Text(RemappingFile), Text(MemoryFile), PGOOptions::PGOAction(Action),
-                    PGOOptions::CSPGOAction(LateAction), PGOOptions::ColdFuncOpt(Cold), DebugInfo, PseudoProbes);
+  return versions::profileOptions(Text(ProfileFile), Text(LateFile), Text(RemappingFile), Text(MemoryFile), PGOOptions::PGOAction(Action),
+                                  PGOOptions::CSPGOAction(LateAction), PGOOptions::ColdFuncOpt(Cold), DebugInfo, PseudoProbes);
 }
 
 TargetLibraryInfoImpl Tuning::library(const Triple &For, const TargetMachine *TM) const {
-  TargetLibraryInfoImpl Library(For, TM ? TM->Options.VecLib : VectorLibrary::NoLibrary);
+  TargetLibraryInfoImpl Library = versions::library(For, TM);
   if (!KnowsLibrary) {
     Library.disableAllFunctions();
     return Library;

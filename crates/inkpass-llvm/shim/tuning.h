@@ -8,8 +8,7 @@
 
 namespace llvm {
 class PassBuilder;
-class TargetMachine;
-} // namespace llvm
+}
 
 struct Tuning {
   Str AliasAnalyses, DisabledBuiltins, EnabledBuiltins;

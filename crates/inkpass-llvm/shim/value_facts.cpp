@@ -1,5 +1,6 @@
 // What LLVM's value tracking knows about one value, and about the object behind a pointer.
 #include "integers.h"
+#include "versions.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/DomConditionCache.h"
@@ -41,7 +42,7 @@ extern "C" {
 
 // Writes the zeros and the ones, and returns their width.
 unsigned ink_known_bits(FactPlace Place, Value *V, Sink To) {
-  KnownBits Known = ask(Place, [&](const SimplifyQuery &Q) { return computeKnownBits(V, Q); });
+  KnownBits Known = ask(Place, [&](const SimplifyQuery &Q) { return versions::knownBits(V, Q); });
   if (Known.hasConflict())
     Known.resetAll();
   writePair(To, Known.Zero, Known.One);
@@ -50,7 +51,7 @@ unsigned ink_known_bits(FactPlace Place, Value *V, Sink To) {
 
 unsigned ink_sign_bits(FactPlace Place, Value *V) {
   return ask(Place, [&](const SimplifyQuery &Q) {
-    return std::max(ComputeNumSignBits(V, Q.DL, Q.AC, Q.CxtI, Q.DT), computeKnownBits(V, Q).countMinSignBits());
+    return std::max(versions::signBits(V, Q), versions::knownBits(V, Q).countMinSignBits());
   });
 }
 
@@ -59,7 +60,7 @@ bool ink_has_property(FactPlace Place, Value *V, ink::ValueProperty Property) {
     switch (Property) {
     case ink::ValueProperty::NonZero: return isKnownNonZero(V, Q);
     case ink::ValueProperty::NonNegative: return isKnownNonNegative(V, Q);
-    case ink::ValueProperty::PowerOfTwo: return isKnownToBeAPowerOfTwo(V, false, Q);
+    case ink::ValueProperty::PowerOfTwo: return versions::isPowerOfTwo(V, Q);
     case ink::ValueProperty::NotPoison: return isGuaranteedNotToBePoison(V, Q.AC, Q.CxtI, Q.DT);
     case ink::ValueProperty::NotUndefOrPoison: return isGuaranteedNotToBeUndefOrPoison(V, Q.AC, Q.CxtI, Q.DT);
     }
@@ -111,7 +112,7 @@ Str ink_library_function(Manager *AM, Function *F, Function *Callee, CallBase *C
   auto &Library = AM->getResult<TargetLibraryAnalysis>(*F);
   LibFunc Found;
   bool IsKnown = Call ? Library.getLibFunc(*Call, Found) : Library.getLibFunc(*Callee, Found);
-  return str(IsKnown && Library.has(Found) ? TargetLibraryInfo::getStandardName(Found) : "");
+  return str(IsKnown && Library.has(Found) ? versions::standardName(Found) : "");
 }
 
 // Writes nothing if the target lacks it.

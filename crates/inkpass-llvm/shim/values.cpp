@@ -1,7 +1,7 @@
 // Reading and making numbers, constant expressions, types, attributes and metadata.
 #include "flags.h"
 #include "opcodes.h"
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/ConstantRange.h"
@@ -14,6 +14,11 @@ void ink_number_words(Constant *Number, uint64_t *Words) {
   auto *Integer = dyn_cast<ConstantInt>(Number);
   APInt Bits = Integer ? Integer->getValue() : cast<ConstantFP>(Number)->getValueAPF().bitcastToAPInt();
   std::copy_n(Bits.getRawData(), Bits.getNumWords(), Words);
+}
+
+// `Words` has two, lowest first.
+Constant *ink_float_from_bits(Type *T, const uint64_t *Words) {
+  return ConstantFP::get(T, APFloat(T->getFltSemantics(), APInt(T->getScalarSizeInBits(), ArrayRef(Words, 2))));
 }
 
 Constant *ink_splat_value(Constant *Vector) { return Vector->getSplatValue(); }
@@ -35,10 +40,7 @@ Constant *ink_constant_gep(Type *Source, Constant *Pointer, Constant *const *Ind
 }
 
 Type *ink_target_type(Module *M, Str Name, Type *const *Types, size_t TypeCount, const unsigned *Integers, size_t IntegerCount, Sink Cause) {
-  auto Made = TargetExtType::getOrError(M->getContext(), Name, {Types, TypeCount}, {Integers, IntegerCount});
-  // LLVM checks a type only when it first makes it, and keeps one that it has refused.
-  if (Made)
-    Made = TargetExtType::checkParams(*Made);
+  auto Made = versions::targetType(M->getContext(), Name, {Types, TypeCount}, {Integers, IntegerCount});
   return succeeded(Made.takeError(), Cause) ? *Made : nullptr;
 }
 

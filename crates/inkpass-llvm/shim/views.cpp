@@ -1,18 +1,12 @@
 // Questions about IR.
 #include "opcodes.h"
-#include "shim.h"
+#include "versions.h"
 
 #include "llvm-c/Core.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Intrinsics.h"
-#include "llvm/Support/ModRef.h"
-
-// src/ir/memory_effects.rs reads and writes `memory(...)` in this encoding.
-static_assert(unsigned(IRMemLocation::ArgMem) == 0 && unsigned(IRMemLocation::InaccessibleMem) == 1);
-static_assert(unsigned(IRMemLocation::ErrnoMem) == 2 && unsigned(IRMemLocation::Other) == 3 && unsigned(IRMemLocation::Last) == 5);
-static_assert(unsigned(ModRefInfo::Ref) == 1 && unsigned(ModRefInfo::Mod) == 2);
 
 static bool matchOverloads(Intrinsic::ID Id, FunctionType *T, SmallVectorImpl<Type *> &Overloads) {
   // LLVM has no spelling for these in an intrinsic's name.
@@ -23,6 +17,8 @@ static bool matchOverloads(Intrinsic::ID Id, FunctionType *T, SmallVectorImpl<Ty
 extern "C" {
 
 Value *ink_strip_casts(Value *V) { return V->stripPointerCasts(); }
+GlobalValue *ink_named_global(Module *M, Str Name) { return M->getNamedValue(Name); }
+bool ink_is_constant_data(Value *V) { return isa<ConstantData>(V); }
 bool ink_constant_is_used(Constant *C) { return C->isConstantUsed(); }
 unsigned ink_operand_number(Use *U) { return U->getOperandNo(); }
 bool ink_has_side_effects(Instruction *I) { return I->mayHaveSideEffects(); }
@@ -100,7 +96,7 @@ Function *ink_declare_intrinsic(Module *M, unsigned Id, FunctionType *T) {
     return nullptr;
   GlobalValue *Existing = M->getNamedValue(Intrinsic::getName(Id, Overloads, M, T));
   if (!Existing)
-    return Intrinsic::getOrInsertDeclaration(M, Id, Overloads);
+    return versions::getOrInsertDeclaration(M, Id, Overloads);
   return Existing->getValueType() == T ? dyn_cast<Function>(Existing) : nullptr;
 }
 
@@ -109,7 +105,7 @@ bool ink_intrinsic_form(unsigned Id, FunctionType *T, bool *IsImmediate) {
   SmallVector<Type *, 4> Overloads;
   if (!matchOverloads(Id, T, Overloads))
     return false;
-  AttributeList Attrs = Intrinsic::getAttributes(T->getContext(), Id, T);
+  AttributeList Attrs = versions::intrinsicAttributes(Id, T);
   for (unsigned Index = 0; Index < T->getNumParams(); ++Index)
     IsImmediate[Index] = Attrs.hasParamAttr(Index, Attribute::ImmArg);
   return true;

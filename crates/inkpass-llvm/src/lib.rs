@@ -36,6 +36,7 @@ pub mod pruning;
 pub mod target;
 pub mod trace;
 mod tuning;
+pub mod versions;
 
 pub use self::enums::{ColdFunctions, ProfileAction};
 pub use self::tuning::{Profile, Tuning};

@@ -10,12 +10,11 @@ use inkpass_llvm::modules::{self, Format, ParseFailure};
 use crate::diagnostic::from_message;
 use crate::inkwell::context::Context;
 use crate::inkwell::module::Module;
+use crate::versions::LLVM_MAJOR;
 use crate::{Diagnostic, Error, ErrorKind, Result, Snippet};
 
 /// The largest input that is read: 2 GiB, which as bitcode would take some 30 GiB once loaded.
 pub const MAX_INPUT_BYTES: u64 = 2 << 30;
-
-const LLVM_MAJOR: u32 = 22;
 
 /// LLVM IR, as text or bitcode, in a file or in memory. The content decides which, never the name.
 #[derive(Clone, Debug)]

@@ -28,10 +28,10 @@ fn module_with(debug: &str) -> String {
 fn dwarf(ir: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("in.ll"), ir).unwrap();
-    let run = |tool, flags: &[&str]| inkpass_tests::output_of(Command::new(tool).args(flags).current_dir(&folder));
-    run("llc-22", &["-O0", "-filetype=obj", "in.ll", "-o", "in.o"]);
-    run("llvm-dwarfdump-22", &["--verify", "in.o"]);
-    String::from_utf8(run("llvm-dwarfdump-22", &["--debug-info", "in.o"])).unwrap()
+    let run = |tool, flags: &[&str]| inkpass_tests::output_of(Command::new(inkpass_tests::llvm_tool(tool)).args(flags).current_dir(&folder));
+    run("llc", &["-O0", "-filetype=obj", "in.ll", "-o", "in.o"]);
+    run("llvm-dwarfdump", &["--verify", "in.o"]);
+    String::from_utf8(run("llvm-dwarfdump", &["--debug-info", "in.o"])).unwrap()
 }
 
 /// Adds a function with one of everything, and counts what was described.

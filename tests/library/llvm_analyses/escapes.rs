@@ -8,7 +8,7 @@ const IR: &str = "
 @global = global i32 0
 declare noalias ptr @malloc(i64)
 declare void @keep(ptr)
-declare void @look(ptr captures(none))
+declare void @look(ptr nocapture)
 define void @f(ptr %plain, ptr noalias writable dereferenceable(8) %out, i1 %more) {
 entry:
   %slot = alloca [2 x i32]

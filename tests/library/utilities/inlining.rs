@@ -45,6 +45,7 @@ pad:
 
 #[test]
 fn an_invoke_gives_way_to_the_body_and_its_calls_unwind_to_the_pad() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let result = edit(IR, |m| {
         let f = function(m, "catches");
         let (old, phi) = (call(f, "twice"), instruction(f, "where"));
@@ -58,6 +59,7 @@ fn an_invoke_gives_way_to_the_body_and_its_calls_unwind_to_the_pad() {
 
 #[test]
 fn what_llvm_would_free_stays_readable() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let result = edit(IR, |m| {
         let (forward, described) = (function(m, "forward"), function(m, "described"));
         let exit = forward.instructions().next_back().unwrap();

@@ -16,7 +16,9 @@ define void @f(ptr %p, i32 %x) {
 
 #[test]
 fn only_what_holds_for_both_is_kept() {
-    let result = edit(IR, |m| {
+    // LLVM 19 takes only calls whose attributes are the same.
+    let ir = if inkpass::versions::LLVM_MAJOR < 20 { IR.replace("call noundef", "call") } else { IR.to_owned() };
+    let result = edit(&ir, |m| {
         let f = function(m, "f");
         let pairs = [("sum", "same"), ("low", "high"), ("sure", "unsure")];
         Ok(m.edit().merge_annotations(&pairs.map(|(kept, other)| (instruction(f, kept), instruction(f, other))))?)

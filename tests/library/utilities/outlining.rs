@@ -2,6 +2,7 @@ use crate::support::*;
 
 #[test]
 fn a_region_moves_with_its_handles() {
+    let _own = inkpass_tests::snapshots_of_this_llvm();
     let ir = "
         declare void @barrier() convergent
         define i32 @f(i32 %n) convergent {

@@ -129,7 +129,7 @@ fn output_of(ir: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     let (source, program) = (folder.path().join("program.ll"), folder.path().join("program"));
     std::fs::write(&source, ir).unwrap();
-    inkpass_tests::output_of(Command::new("clang++-22").arg(&source).arg("-o").arg(&program));
+    inkpass_tests::output_of(Command::new(inkpass_tests::llvm_tool("clang++")).arg(&source).arg("-o").arg(&program));
     String::from_utf8(inkpass_tests::output_of(&mut Command::new(program))).unwrap()
 }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use inkpass_llvm::ir::{Block, Expression, Global, Module, Opcode, TypeKind, Value, ValueKind};
+use inkpass_llvm::versions::PTR_TO_ADDR;
 use rustc_hash::FxHashSet;
 
 use super::aliasing::Tags;
@@ -89,7 +90,8 @@ impl<'ir> Decoder<'ir> {
         let (base, offset) = match expression.opcode() {
             Opcode::GetElementPtr => self.shapes.module.strip_constant_offsets(*expression),
             Opcode::Add => (first, expression.operand(1).and_then(Value::as_i64).ok_or_else(refusal)?),
-            Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr | Opcode::AddrSpaceCast => (first, 0),
+            Opcode::PtrToInt | Opcode::IntToPtr | Opcode::AddrSpaceCast => (first, 0),
+            opcode if Some(opcode) == PTR_TO_ADDR => (first, 0),
             _ => return Err(refusal()),
         };
         let (mut scalars, bits) = (Vec::new(), self.shapes.of(expression.ty())?.lane().bits());

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use inkpass_llvm::ir::{Access, Attributed, Memory, Node, Slot, Type};
+use inkpass_llvm::versions::CAPTURE_ATTRIBUTE;
 
 use super::aliasing::{number, value};
 use super::shape::{Shape, Shapes};
@@ -192,7 +193,7 @@ fn port<'ir>(shapes: &mut Shapes<'ir>, of: Attributed<'ir>, slot: Slot, ty: Type
                 port.initialized =
                     attribute.as_ranges().iter().filter_map(|it| Some(offset(&it.start)?..offset(&it.end)?)).collect();
             }
-            "captures" => port.may_keep = false,
+            CAPTURE_ATTRIBUTE => port.may_keep = false,
             "readnone" => (port.may_read, port.may_write) = (false, false),
             "returned" => port.is_returned = true,
             "allocptr" => port.is_freed = true,

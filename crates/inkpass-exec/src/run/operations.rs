@@ -1,6 +1,7 @@
 //! Operations on one lane, with addresses and choices seen to.
 
 use inkpass_llvm::ir::{AtomicOperation, Flags, FloatFormat, Opcode};
+use inkpass_llvm::versions::PTR_TO_ADDR;
 
 use super::machine::Machine;
 use super::version::Role;
@@ -91,7 +92,9 @@ impl Machine<'_, '_> {
                 }
             }
             Operation::Cast(Opcode::IntToPtr, _, to) if x.bits <= to.mask() => Some(self.pointer_to(x)),
-            Operation::Cast(Opcode::PtrToInt | Opcode::PtrToAddr, _, to) if to == Lane::Int(lane.bits()) => Some(x),
+            Operation::Cast(opcode, _, to) if opcode == Opcode::PtrToInt || Some(opcode) == PTR_TO_ADDR => {
+                (to == Lane::Int(lane.bits())).then_some(x)
+            }
             Operation::Cast(Opcode::AddrSpaceCast, _, to) if x.bits <= to.mask() => Some(x),
             _ => None,
         })

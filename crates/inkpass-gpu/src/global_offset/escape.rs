@@ -3,6 +3,7 @@
 use inkpass::analysis::CallGraph;
 use inkpass::ir::{Call, Function, Instruction, Module, Opcode, Slot, Use, Value};
 use inkpass::{Error, Result};
+use inkpass::versions::CAPTURE_ATTRIBUTE;
 use rustc_hash::FxHashSet;
 
 use super::reads::Read;
@@ -83,7 +84,7 @@ fn carriers<'ir>(
             let holders = call.callee().map(Function::attributes).into_iter().chain([call.attributes()]);
             let is_harmless = |holder: inkpass::ir::Attributed<'ir>| {
                 holder.get(slot, "byval").is_some()
-                    || holder.get(slot, "captures").is_some_and(|it| it.as_int() == Some(0))
+                    || holder.get(slot, CAPTURE_ATTRIBUTE).is_some_and(|it| it.as_int().unwrap_or(0) == 0)
             };
             if holders.into_iter().any(is_harmless) {
                 return Some(Vec::new());

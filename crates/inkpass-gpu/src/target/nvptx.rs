@@ -6,6 +6,7 @@ use inkpass::Result;
 use inkpass::device::Device;
 use inkpass::edit::Builder;
 use inkpass::ir::{AtomicOrdering, Flags, Function, Instruction, Module, Opcode, Type, Value};
+use inkpass::versions::{NVVM_BARRIER, is_annotated_kernel, nvvm_sizes};
 
 use super::names::{Names, PTX_KERNEL};
 use super::nvptx_device::NvptxDevice;
@@ -19,7 +20,7 @@ pub(super) fn names() -> Names {
         ("group-id", "llvm.nvvm.read.ptx.sreg.ctaid.{axis}"),
         ("local-size", "llvm.nvvm.read.ptx.sreg.ntid.{axis}"),
         ("group-count", "llvm.nvvm.read.ptx.sreg.nctaid.{axis}"),
-        ("barrier", "llvm.nvvm.barrier.cta.sync.aligned.all"),
+        ("barrier", NVVM_BARRIER),
         ("sub-group-lanes", "llvm.nvvm.read.ptx.sreg.warpsize"),
         ("sub-group-barrier", "llvm.nvvm.bar.warp.sync"),
         ("group-fence", "llvm.nvvm.membar.cta"),
@@ -33,13 +34,10 @@ pub(super) fn names() -> Names {
 
 /// The bounds that the back end passes on to the driver, which enforces them.
 fn enforced_bounds(kernel: Function<'_>) -> LaunchBounds {
-    let sizes = |key| -> Option<Vec<u64>> {
-        kernel.attributes().string(key)?.split(',').map(|it| it.trim().parse().ok()).collect()
-    };
     LaunchBounds {
-        required: sizes("nvvm.reqntid").map(|sizes| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1))),
+        required: nvvm_sizes(kernel, "reqntid").map(|sizes| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1))),
         // `maxntid` bounds only the product.
-        most_items: sizes("nvvm.maxntid").and_then(|sizes| sizes.into_iter().try_fold(1, u64::checked_mul)),
+        most_items: nvvm_sizes(kernel, "maxntid").and_then(|sizes| sizes.into_iter().try_fold(1, u64::checked_mul)),
     }
 }
 
@@ -60,6 +58,10 @@ impl Target for Nvptx {
 
     fn kernel_conventions(&self) -> &[u32] {
         &self.0.kernel_conventions
+    }
+
+    fn is_kernel(&self, function: Function<'_>) -> bool {
+        self.kernel_conventions().contains(&function.calling_convention()) || is_annotated_kernel(function)
     }
 
     fn address_spaces(&self) -> AddressSpaces {

@@ -32,7 +32,8 @@ impl Device for NvptxDevice {
             Some(("shfl", rest)) => rest.strip_prefix("sync.").and_then(shuffle),
             Some(("vote", rest)) => rest.strip_suffix(".sync").and_then(vote),
             Some(("membar", _)) => Some(Builtin::new(|_, _| Some(Reply::Values(Vec::new())))),
-            Some(("barrier", "cta.sync.aligned.all" | "cta.sync.all")) => {
+            None if name == "barrier0" => Some(Builtin::new(|_, _| Some(Reply::Barrier))),
+            Some(("barrier", "cta.sync.aligned.all" | "cta.sync.all" | "sync") | ("bar", "sync")) => {
                 Some(Builtin::new(|_, arguments| (arguments == [Some(0)]).then_some(Reply::Barrier)))
             }
             Some(("bar", "warp.sync")) => Some(Builtin::new(|_, arguments| {

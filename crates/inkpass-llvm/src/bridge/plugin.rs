@@ -6,6 +6,7 @@ use super::hooks::{Bridge, Opaque, ink_extend};
 use super::host::Host;
 use crate::enums::ExtensionPoint;
 use crate::ffi::Str;
+use crate::versions::{LLVM_MAJOR, PLUGIN_API};
 
 /// The host's `PassBuilder`, during the call that registers a plugin.
 #[repr(transparent)]
@@ -30,14 +31,14 @@ impl PassBuilder {
     }
 }
 
-/// LLVM's `PassPluginLibraryInfo`, version 2.
+/// LLVM's `PassPluginLibraryInfo`.
 #[repr(C)]
 pub struct PluginInfo {
     api_version: u32,
     name: *const c_char,
     version: *const c_char,
     register: extern "C" fn(PassBuilder),
-    before_code_generation: *const c_void,
+    before_code_generation: [*const c_void; PLUGIN_API as usize - 1],
 }
 
 impl PluginInfo {
@@ -45,11 +46,12 @@ impl PluginInfo {
     pub fn new(name: &'static str, version: &'static str, register: extern "C" fn(PassBuilder)) -> Self {
         let c_text = |text: &'static str| CStr::from_bytes_until_nul(text.as_bytes()).unwrap_or_default().as_ptr();
         Self {
-            api_version: 2,
+            // Nothing else stops another LLVM, whose classes have other layouts, from taking the plugin.
+            api_version: if inkwell::support::get_llvm_version().0 == LLVM_MAJOR { PLUGIN_API } else { 0 },
             name: c_text(name),
             version: c_text(version),
             register,
-            before_code_generation: std::ptr::null(),
+            before_code_generation: [std::ptr::null(); PLUGIN_API as usize - 1],
         }
     }
 }

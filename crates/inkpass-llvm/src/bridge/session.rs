@@ -9,6 +9,7 @@ use crate::enums::{ExtensionPoint, Level, Logging};
 use crate::ffi::{self, Sink, Str};
 use crate::ir::Module;
 use crate::messages;
+use crate::versions;
 use crate::target::Machine;
 use crate::tuning::{RawTuning, Tuning};
 
@@ -66,6 +67,9 @@ fn with_session<T>(
     // Declared first, as the session holds pointers into it.
     let bridge = Bridge::new(host);
     if plan.machine.is_none() {
+        for text in plan.extensions.iter().map(|(_, text)| text.as_str()).chain([plan.pipeline]) {
+            versions::check_needs_no_machine(text)?;
+        }
         bridge.llvm.machine.prepare(host.processor());
     }
     messages::redirect(context, plan.all_remarks, &|message| bridge.message(message), || {
@@ -110,5 +114,5 @@ pub fn probe(machine: Option<&Machine>, pipeline: &str) -> Result<(), String> {
 
 /// LLVM's passes and analyses, as `opt -print-passes` lists them.
 pub fn list_passes() -> String {
-    ffi::with_text(|to| ink_list_passes(to)).1
+    ffi::with_text(|to| ink_list_passes(to)).1 + versions::UNLISTED_PASSES
 }

@@ -46,7 +46,8 @@ const STATEMENTS: [&str; 12] = [
 ];
 
 fn output_of(program: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
-    let mut child = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let program = format!("{program}-{}", crate::versions::LLVM_MAJOR);
+    let mut child = Command::new(&program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{program} {arguments:?} failed");
@@ -112,7 +113,7 @@ fn what_clang_emits_is_copied_as_llvm_copies_it() {
         let blocks = statements.join(" }\n{ ");
         let source = format!("{PRELUDE} int f(int n, int *p, Pair *q) {{\n{{ {blocks} }}\nreturn n; }}");
         let flags = format!("-xc++ -w -c -emit-llvm -fcxx-exceptions -o- - {level} {debug_info} {target}");
-        compare(&output_of("clang-22", &Vec::from_iter(flags.split(' ')), source.as_bytes()))
+        compare(&output_of("clang", &Vec::from_iter(flags.split(' ')), source.as_bytes()))
     };
     seeded(48).run(&(programs, level, debug_info, target), property).unwrap();
 }
@@ -120,8 +121,8 @@ fn what_clang_emits_is_copied_as_llvm_copies_it() {
 #[test]
 fn random_ir_is_copied_as_llvm_copies_it() {
     let property = |(seed, passes): (u16, &str)| {
-        let text = output_of("llvm-stress-22", &["-size=60", &format!("-seed={seed}")], b"");
-        compare(&output_of("opt-22", &["-passes", passes], &text))
+        let text = output_of("llvm-stress", &["-size=60", &format!("-seed={seed}")], b"");
+        compare(&output_of("opt", &["-passes", passes], &text))
     };
     seeded(16).run(&(any::<u16>(), select(&["verify", "debugify", "debugify,function(dce)"][..])), property).unwrap();
 }

@@ -7,8 +7,14 @@ use super::editor::Editor;
 use super::memory::{ink_set_alignment, require_alignment};
 use crate::changes::Changes;
 use crate::edit_error::{Result, refuse};
+use crate::ffi::Str;
 use crate::ir::AtomicOrdering::{self, Acquire, AcquireRelease, NotAtomic, Release, Unordered};
 use crate::ir::{AccessMode, AtomicOperation, Instruction, Opcode, Type, TypeKind, Value, require_type};
+use crate::versions::LLVM_MAJOR;
+
+unsafe extern "C" {
+    fn ink_set_sync_scope(atomic: Instruction<'_>, name: Str<'_>);
+}
 
 fn require_ordering(what: &str, ordering: AtomicOrdering, forbidden: &[AtomicOrdering]) -> Result<()> {
     if ordering == NotAtomic || forbidden.contains(&ordering) {
@@ -59,11 +65,6 @@ impl<'ir> Builder<'_, 'ir> {
         require_alignment(mode.alignment)
     }
 
-    fn scope_number(&self, scope: &str) -> u32 {
-        // SAFETY: the scope is passed with its length.
-        unsafe { LLVMGetSyncScopeID(self.module().context(), scope.as_ptr().cast(), scope.len()) }
-    }
-
     /// # Safety
     /// `access` is a load, store, `atomicrmw` or `cmpxchg` that was just built, and can have `mode`.
     unsafe fn apply(&self, mode: &AccessMode, access: Instruction<'ir>) {
@@ -75,7 +76,7 @@ impl<'ir> Builder<'_, 'ir> {
                 if access.opcode() != Opcode::AtomicCmpXchg {
                     LLVMSetOrdering(access.raw(), mode.ordering.into());
                 }
-                LLVMSetAtomicSyncScopeID(access.raw(), self.scope_number(&mode.scope));
+                ink_set_sync_scope(access, Str::new(&mode.scope));
             }
         }
     }
@@ -85,9 +86,12 @@ impl<'ir> Builder<'_, 'ir> {
         if matches!(ordering, NotAtomic | Unordered | AtomicOrdering::Monotonic) {
             return refuse(format!("build a {ordering:?} fence"), "a fence must acquire or release");
         }
-        let scope = self.scope_number(scope);
-        // SAFETY: a fence can have this ordering.
-        unsafe { self.build(&[], |b| LLVMBuildFenceSyncScope(b, ordering.into(), scope, UNNAMED)).map(Instruction) }
+        // SAFETY: a fence can have this ordering, and is atomic.
+        unsafe {
+            let fence = Instruction(self.build(&[], |b| LLVMBuildFence(b, ordering.into(), 0, UNNAMED))?);
+            ink_set_sync_scope(fence, Str::new(scope));
+            Ok(fence)
+        }
     }
 
     /// Any `load`, but an atomic one of a vector: load an integer of its size, and cast that.
@@ -161,7 +165,10 @@ impl<'ir> Builder<'_, 'ir> {
         value: Value<'ir>,
         mode: &AccessMode,
     ) -> Result<Value<'ir>> {
-        let ((raw, kind), ty) = (operation.raw(), value.ty());
+        let Some(raw) = operation.raw() else {
+            return refuse(format!("build an `atomicrmw` that does {operation:?}"), format!("LLVM {LLVM_MAJOR} has none"));
+        };
+        let (kind, ty) = (operation.operand_kind(), value.ty());
         self.require_mode("an `atomicrmw`", ty, mode, &[NotAtomic, Unordered])?;
         require_pointer(pointer)?;
         let fits = match kind {

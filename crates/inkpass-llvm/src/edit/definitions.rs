@@ -11,7 +11,7 @@ use crate::ffi::Str;
 use crate::ir::{Function, Global, GlobalKind, Linkage, Metadata, Module, Type, Value, globals_in, require_type};
 
 unsafe extern "C" {
-    fn ink_add_function<'ir>(module: Module<'ir>, signature: Type<'ir>, name: Str<'_>) -> Function<'ir>;
+    pub(super) fn ink_add_function<'ir>(module: Module<'ir>, signature: Type<'ir>, name: Str<'_>) -> Function<'ir>;
 }
 
 /// What the linker does with a module flag that both of two modules have.

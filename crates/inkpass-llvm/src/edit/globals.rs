@@ -6,9 +6,11 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMUnnamedAddr};
 
 use super::calls::{intrinsic_id, require_ordinary_name};
+use super::definitions::ink_add_function;
 use super::editor::{Editor, Graveyard, require_unused};
 use crate::changes::Changes;
 use crate::edit_error::{EditError, Result, refuse};
+use crate::ffi::Str;
 use crate::ir::{Function, Global, Linkage, Module, Type, Value, require_type};
 
 unsafe extern "C" {
@@ -129,10 +131,8 @@ impl<'ir> Editor<'ir> {
         }
         self.require_free(name)?;
         self.record(Changes::CALLS);
-        // SAFETY: the type is a function's and the name is free, so LLVM makes a function.
-        Ok(unsafe {
-            Function::new(LLVMGetOrInsertFunction(self.module.raw(), name.as_ptr().cast(), name.len(), signature.raw()))
-        })
+        // SAFETY: the type is a function's and the name is free.
+        Ok(unsafe { ink_add_function(self.module, signature, Str::new(name)) })
     }
 
     fn declare_intrinsic(&mut self, name: &[u8], signature: Type<'ir>) -> Result<Function<'ir>> {

@@ -37,6 +37,7 @@ fn require_fit<'ir>(user: Instruction<'ir>, index: usize, old: Value<'ir>, new: 
     let pad_kind = |value: Value<'ir>| value.as_instruction().filter(|it| it.is_pad()).map(Instruction::opcode);
     let is_funclet = |value| matches!(pad_kind(value), Some(Opcode::CatchPad | Opcode::CleanupPad));
     match user.opcode() {
+        Opcode::Switch if index > 0 => fail("cases change through `set_terminator`"),
         Opcode::LandingPad if !new.is_constant() => fail("a clause is a constant"),
         Opcode::CleanupPad | Opcode::CatchSwitch if is_funclet(old) || old.is_a(LLVMIsAConstantTokenNone).is_some() => {
             let is_parent = is_funclet(new) || new.is_a(LLVMIsAConstantTokenNone).is_some();

@@ -8,8 +8,10 @@ use inkwell::values::InstructionOpcode as Opcode;
 use super::handles::Instruction;
 use super::types::TypeKind;
 use crate::ffi::Str;
+use crate::versions::LATER_UPDATES;
 
 unsafe extern "C" {
+    safe fn ink_is_atomic(instruction: Instruction<'_>) -> bool;
     fn ink_sync_scope(atomic: Instruction<'_>) -> Str<'_>;
 }
 
@@ -73,58 +75,42 @@ pub enum AtomicOperation {
     SubSaturating,
 }
 
+const UPDATES: &[(Raw, AtomicOperation)] = &[
+    (Raw::LLVMAtomicRMWBinOpXchg, AtomicOperation::Exchange),
+    (Raw::LLVMAtomicRMWBinOpAdd, AtomicOperation::Add),
+    (Raw::LLVMAtomicRMWBinOpSub, AtomicOperation::Sub),
+    (Raw::LLVMAtomicRMWBinOpAnd, AtomicOperation::And),
+    (Raw::LLVMAtomicRMWBinOpOr, AtomicOperation::Or),
+    (Raw::LLVMAtomicRMWBinOpXor, AtomicOperation::Xor),
+    (Raw::LLVMAtomicRMWBinOpMin, AtomicOperation::SMin),
+    (Raw::LLVMAtomicRMWBinOpMax, AtomicOperation::SMax),
+    (Raw::LLVMAtomicRMWBinOpUMin, AtomicOperation::UMin),
+    (Raw::LLVMAtomicRMWBinOpUMax, AtomicOperation::UMax),
+    (Raw::LLVMAtomicRMWBinOpFAdd, AtomicOperation::FAdd),
+    (Raw::LLVMAtomicRMWBinOpFSub, AtomicOperation::FSub),
+    (Raw::LLVMAtomicRMWBinOpFMin, AtomicOperation::FMin),
+    (Raw::LLVMAtomicRMWBinOpFMax, AtomicOperation::FMax),
+    (Raw::LLVMAtomicRMWBinOpNand, AtomicOperation::Nand),
+    (Raw::LLVMAtomicRMWBinOpUIncWrap, AtomicOperation::IncrementWrap),
+    (Raw::LLVMAtomicRMWBinOpUDecWrap, AtomicOperation::DecrementWrap),
+];
+
 impl AtomicOperation {
     pub(super) fn from_raw(raw: Raw) -> Self {
-        match raw {
-            Raw::LLVMAtomicRMWBinOpXchg => Self::Exchange,
-            Raw::LLVMAtomicRMWBinOpAdd => Self::Add,
-            Raw::LLVMAtomicRMWBinOpSub => Self::Sub,
-            Raw::LLVMAtomicRMWBinOpAnd => Self::And,
-            Raw::LLVMAtomicRMWBinOpOr => Self::Or,
-            Raw::LLVMAtomicRMWBinOpXor => Self::Xor,
-            Raw::LLVMAtomicRMWBinOpMin => Self::SMin,
-            Raw::LLVMAtomicRMWBinOpMax => Self::SMax,
-            Raw::LLVMAtomicRMWBinOpUMin => Self::UMin,
-            Raw::LLVMAtomicRMWBinOpUMax => Self::UMax,
-            Raw::LLVMAtomicRMWBinOpFAdd => Self::FAdd,
-            Raw::LLVMAtomicRMWBinOpFSub => Self::FSub,
-            Raw::LLVMAtomicRMWBinOpFMin => Self::FMin,
-            Raw::LLVMAtomicRMWBinOpFMax => Self::FMax,
-            Raw::LLVMAtomicRMWBinOpNand => Self::Nand,
-            Raw::LLVMAtomicRMWBinOpFMinimum => Self::FMinimum,
-            Raw::LLVMAtomicRMWBinOpFMaximum => Self::FMaximum,
-            Raw::LLVMAtomicRMWBinOpUIncWrap => Self::IncrementWrap,
-            Raw::LLVMAtomicRMWBinOpUDecWrap => Self::DecrementWrap,
-            Raw::LLVMAtomicRMWBinOpUSubCond => Self::SubIfFits,
-            Raw::LLVMAtomicRMWBinOpUSubSat => Self::SubSaturating,
-        }
+        UPDATES.iter().chain(LATER_UPDATES).find(|pair| pair.0 == raw).map_or(Self::Exchange, |pair| pair.1)
     }
 
-    /// LLVM's operation, and the only kind of type that it takes, if there is one.
-    pub(crate) fn raw(self) -> (Raw, Option<TypeKind>) {
-        let (integer, float) = (Some(TypeKind::Integer), Some(TypeKind::Float));
+    /// LLVM's operation, if this version has it.
+    pub(crate) fn raw(self) -> Option<Raw> {
+        UPDATES.iter().chain(LATER_UPDATES).find(|pair| pair.1 == self).map(|pair| pair.0)
+    }
+
+    /// The only kind of type that it takes, if there is one.
+    pub(crate) fn operand_kind(self) -> Option<TypeKind> {
         match self {
-            Self::Exchange => (Raw::LLVMAtomicRMWBinOpXchg, None),
-            Self::Add => (Raw::LLVMAtomicRMWBinOpAdd, integer),
-            Self::Sub => (Raw::LLVMAtomicRMWBinOpSub, integer),
-            Self::And => (Raw::LLVMAtomicRMWBinOpAnd, integer),
-            Self::Or => (Raw::LLVMAtomicRMWBinOpOr, integer),
-            Self::Xor => (Raw::LLVMAtomicRMWBinOpXor, integer),
-            Self::SMin => (Raw::LLVMAtomicRMWBinOpMin, integer),
-            Self::SMax => (Raw::LLVMAtomicRMWBinOpMax, integer),
-            Self::UMin => (Raw::LLVMAtomicRMWBinOpUMin, integer),
-            Self::UMax => (Raw::LLVMAtomicRMWBinOpUMax, integer),
-            Self::FAdd => (Raw::LLVMAtomicRMWBinOpFAdd, float),
-            Self::FSub => (Raw::LLVMAtomicRMWBinOpFSub, float),
-            Self::FMin => (Raw::LLVMAtomicRMWBinOpFMin, float),
-            Self::FMax => (Raw::LLVMAtomicRMWBinOpFMax, float),
-            Self::Nand => (Raw::LLVMAtomicRMWBinOpNand, integer),
-            Self::FMinimum => (Raw::LLVMAtomicRMWBinOpFMinimum, float),
-            Self::FMaximum => (Raw::LLVMAtomicRMWBinOpFMaximum, float),
-            Self::IncrementWrap => (Raw::LLVMAtomicRMWBinOpUIncWrap, integer),
-            Self::DecrementWrap => (Raw::LLVMAtomicRMWBinOpUDecWrap, integer),
-            Self::SubIfFits => (Raw::LLVMAtomicRMWBinOpUSubCond, integer),
-            Self::SubSaturating => (Raw::LLVMAtomicRMWBinOpUSubSat, integer),
+            Self::Exchange => None,
+            Self::FAdd | Self::FSub | Self::FMin | Self::FMax | Self::FMinimum | Self::FMaximum => Some(TypeKind::Float),
+            _ => Some(TypeKind::Integer),
         }
     }
 }
@@ -132,11 +118,11 @@ impl AtomicOperation {
 impl Instruction<'_> {
     /// How the instruction is atomic, if it is.
     pub fn atomic(self) -> Option<Atomic> {
-        // SAFETY: any instruction may be asked whether it is atomic, and each getter then fits its opcode.
+        if !ink_is_atomic(self) {
+            return None;
+        }
+        // SAFETY: the instruction is atomic, and each getter fits its opcode.
         unsafe {
-            if LLVMIsAtomic(self.raw()) == 0 {
-                return None;
-            }
             let is_swap = self.opcode() == Opcode::AtomicCmpXchg;
             let ordering =
                 if is_swap { LLVMGetCmpXchgSuccessOrdering(self.raw()) } else { LLVMGetOrdering(self.raw()) };

@@ -3,6 +3,7 @@
 use super::attribute::{Attribute, Attributed, Slot};
 use super::handles::{Call, Function, Module};
 use crate::edit_error::Result;
+use crate::versions::memory_place as place;
 
 unsafe extern "C" {
     safe fn ink_call_memory(call: Call<'_>) -> u32;
@@ -27,13 +28,7 @@ impl Memory {
     /// `memory(none)`.
     pub const NONE: Self = Self(0);
     /// `memory(readwrite)`, which is the same as no attribute.
-    pub const ANY: Self = Self((1 << (2 * Self::PLACES)) - 1);
-    // Two bits for each place. The shim asserts this encoding.
-    const ARGUMENTS: u32 = 0;
-    const INACCESSIBLE: u32 = 1;
-    const ERRNO: u32 = 2;
-    const OTHER: u32 = 3;
-    const PLACES: u32 = 6;
+    pub const ANY: Self = Self((1 << (2 * place::COUNT)) - 1);
 
     fn at(self, place: u32) -> Access {
         Access::from_bits_truncate(self.0 >> (2 * place))
@@ -45,52 +40,52 @@ impl Memory {
 
     /// The access to memory that pointer arguments lead to.
     pub fn arguments(self) -> Access {
-        self.at(Self::ARGUMENTS)
+        self.at(place::ARGUMENTS)
     }
 
     /// The access to memory that the module cannot see, such as an allocator's state.
     pub fn inaccessible(self) -> Access {
-        self.at(Self::INACCESSIBLE)
+        self.at(place::INACCESSIBLE)
     }
 
-    /// The access to `errno`.
+    /// The access to `errno`. Before LLVM 21 that is [`other`](Self::other) memory.
     pub fn errno(self) -> Access {
-        self.at(Self::ERRNO)
+        self.at(place::ERRNO)
     }
 
     /// The access to globals and other ordinary memory.
     pub fn other(self) -> Access {
-        self.at(Self::OTHER)
+        self.at(place::OTHER)
     }
 
     /// The access to memory of any kind.
     pub fn anywhere(self) -> Access {
-        (0..Self::PLACES).map(|place| self.at(place)).collect()
+        (0..place::COUNT).map(|place| self.at(place)).collect()
     }
 
     /// The same, also allowing `access` through pointer arguments.
     pub fn allow_arguments(self, access: Access) -> Self {
-        self.allow(Self::ARGUMENTS, access)
+        self.allow(place::ARGUMENTS, access)
     }
 
     /// The same, also allowing `access` to memory that the module cannot see.
     pub fn allow_inaccessible(self, access: Access) -> Self {
-        self.allow(Self::INACCESSIBLE, access)
+        self.allow(place::INACCESSIBLE, access)
     }
 
     /// The same, also allowing `access` to `errno`.
     pub fn allow_errno(self, access: Access) -> Self {
-        self.allow(Self::ERRNO, access)
+        self.allow(place::ERRNO, access)
     }
 
     /// The same, also allowing `access` to globals and other ordinary memory.
     pub fn allow_other(self, access: Access) -> Self {
-        self.allow(Self::OTHER, access)
+        self.allow(place::OTHER, access)
     }
 
     /// The same, also allowing `access` to memory of any kind.
     pub fn allow_anywhere(self, access: Access) -> Self {
-        (0..Self::PLACES).fold(self, |memory, place| memory.allow(place, access))
+        (0..place::COUNT).fold(self, |memory, place| memory.allow(place, access))
     }
 }
 

@@ -6,9 +6,11 @@ use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
 
 use super::handles::{Function, Global, Module, Type, Value};
 use super::snapshot::{Snapshot, snapshot};
+use crate::ffi::Str;
 use crate::ffi;
 
 unsafe extern "C" {
+    safe fn ink_named_global<'ir>(module: Module<'ir>, name: Str<'_>) -> Option<Global<'ir>>;
     safe fn ink_structural_hash(module: Option<Module<'_>>, function: Option<Function<'_>>) -> u64;
 }
 
@@ -83,21 +85,12 @@ impl<'ir> Module<'ir> {
 
     /// The function called `name`.
     pub fn function(self, name: impl AsRef<[u8]>) -> Option<Function<'ir>> {
-        let name = name.as_ref();
-        // SAFETY: the name is passed with its length.
-        let found =
-            unsafe { Value::maybe(LLVMGetNamedFunctionWithLength(self.raw(), name.as_ptr().cast(), name.len())) };
-        found.map(Global).map(Function)
+        self.global(name)?.as_function()
     }
 
     /// The function, variable, alias or ifunc called `name`.
     pub fn global(self, name: impl AsRef<[u8]>) -> Option<Global<'ir>> {
-        let name = name.as_ref();
-        [LLVMGetNamedFunctionWithLength, LLVMGetNamedGlobalWithLength, LLVMGetNamedGlobalAlias, LLVMGetNamedGlobalIFunc]
-            .into_iter()
-            // SAFETY: the name is passed with its length.
-            .find_map(|find| unsafe { Value::maybe(find(self.raw(), name.as_ptr().cast(), name.len())) })
-            .map(Global)
+        ink_named_global(self, Str::new(&name))
     }
 
     /// `void`.

@@ -9,6 +9,7 @@ use super::types::{TypeKind, require_type};
 use crate::edit_error::{EditError, Result};
 
 unsafe extern "C" {
+    fn ink_float_from_bits<'ir>(ty: Type<'ir>, words: &[u64; 2]) -> Value<'ir>;
     fn ink_number_words(number: Value<'_>, words: *mut u64);
     fn ink_splat_value(vector: Value<'_>) -> Option<Value<'_>>;
     fn ink_splat<'ir>(vector: Type<'ir>, element: Value<'ir>) -> Value<'ir>;
@@ -184,7 +185,7 @@ impl<'ir> Type<'ir> {
         self.require(self.scalar().kind() == TypeKind::Float, "a floating-point type")?;
         let words = [bits as u64, (bits >> 64) as u64];
         // SAFETY: the type is floating-point, and none has more than two words.
-        self.splat(unsafe { Value::new(LLVMConstFPFromBits(self.scalar().raw(), words.as_ptr())) })
+        self.splat(unsafe { ink_float_from_bits(self.scalar(), &words) })
     }
 
     /// The constant of this type whose bits are all zero: `0`, `null`, `zeroinitializer`, or a token's `none`.

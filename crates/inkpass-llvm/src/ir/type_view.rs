@@ -86,6 +86,8 @@ pub enum TypeView<'ir> {
     Metadata,
     /// `x86_amx`.
     Amx,
+    /// A type that only an earlier LLVM has: `x86_mmx`.
+    Other,
 }
 
 /// # Safety
@@ -143,7 +145,8 @@ impl<'ir> Type<'ir> {
                 LLVMTokenTypeKind => TypeView::Token,
                 LLVMMetadataTypeKind => TypeView::Metadata,
                 LLVMX86_AMXTypeKind => TypeView::Amx,
-                _ => TypeView::Void,
+                LLVMVoidTypeKind => TypeView::Void,
+                _ => TypeView::Other,
             }
         }
     }
@@ -192,6 +195,7 @@ impl<'ir> Module<'ir> {
             TypeView::Token => LLVMTokenTypeInContext,
             TypeView::Metadata => LLVMMetadataTypeInContext,
             TypeView::Amx => LLVMX86AMXTypeInContext,
+            TypeView::Other => return refuse("make a type", "`TypeView::Other` does not say which"),
         };
         // SAFETY: the context is live.
         Ok(unsafe { Type::new(make(self.context())) })

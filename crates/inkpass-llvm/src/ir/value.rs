@@ -8,8 +8,10 @@ use rustc_hash::FxHashSet;
 use super::handles::{Block, Call, Function, Global, Instruction, Module, Node, Type, Value};
 use super::snapshot::{Snapshot, snapshot};
 use crate::ffi::{self, Sink};
+use crate::versions::LISTS_USES_OF_DATA;
 
 unsafe extern "C" {
+    safe fn ink_is_constant_data(value: Value<'_>) -> bool;
     safe fn ink_strip_casts(value: Value<'_>) -> Value<'_>;
     safe fn ink_print_operand(value: Value<'_>, to: Sink<'_>);
     safe fn ink_attachment(value: Value<'_>, kind: u32) -> Option<Node<'_>>;
@@ -147,6 +149,9 @@ impl<'ir> Value<'ir> {
         // SAFETY: any value may be asked, and callers finish iterating before the next edit.
         let mut first = NonNull::new(unsafe { LLVMGetFirstUse(self.raw()) });
         let mut only_in = None;
+        if LISTS_USES_OF_DATA && ink_is_constant_data(self) {
+            first = None;
+        }
         if first.is_some() && self.is_shared() {
             only_in = self.open_module();
             // A constant that holds a global is used only in the module of that global.

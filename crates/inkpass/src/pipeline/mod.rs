@@ -12,7 +12,8 @@ use self::step::flatten;
 pub use self::step::{OptLevel, Step};
 pub use self::syntax::MAX_NESTING;
 use crate::registry::Definition;
-use crate::{ExtensionPoint, Level, Registry, Result};
+use crate::versions::{HAS_VECTORIZER_END, LLVM_MAJOR};
+use crate::{Error, ErrorKind, ExtensionPoint, Level, Registry, Result};
 
 /// A checked sequence of passes, from [`Registry::pipeline`] or [`Registry::build`].
 ///
@@ -44,6 +45,10 @@ pub(crate) fn lower_extension(
     point: ExtensionPoint,
     text: &str,
 ) -> Result<String> {
+    if point == ExtensionPoint::VectorizerEnd && !HAS_VECTORIZER_END {
+        let problem = format!("LLVM {LLVM_MAJOR} has no extension point at the end of the vectorizer");
+        return Err(Error::of_kind(ErrorKind::Usage, problem).help("use the optimizer's last, or LLVM 21"));
+    }
     let level = level_of(point);
     let list = Lowering::new(registry, table).list(text, &syntax::parse(text)?, level)?;
     // LLVM would infer a level from the first name, or refuse one that it has to nest.

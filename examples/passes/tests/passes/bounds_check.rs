@@ -110,12 +110,13 @@ int main(int count, char **arguments) {
 fn a_program_traps_exactly_when_it_leaves_an_object() {
     let folder = tempfile::tempdir().unwrap();
     let clang = |arguments: &str| {
-        let output = Command::new("clang-22").args(arguments.split(' ')).current_dir(&folder).output().unwrap();
+        let output = crate::clang().args(arguments.split(' ')).current_dir(&folder).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     };
     std::fs::write(folder.path().join("plain.c"), PROGRAM).unwrap();
-    let checked = transform("bounds-check", &clang("-O1 -S -emit-llvm -o- plain.c")).after;
+    // Stores that are merged behind a phi have no known object.
+    let checked = transform("bounds-check", &clang("-O1 -mllvm -sink-common-insts=false -S -emit-llvm -o- plain.c")).after;
     std::fs::write(folder.path().join("checked.ll"), checked).unwrap();
     clang("-O2 -o checked checked.ll");
     for object in ["global", "fixed", "sized", "heap", "remainder", "loop"] {

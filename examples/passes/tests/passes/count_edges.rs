@@ -34,7 +34,7 @@ fn two_modules_link_and_print_their_counts() {
     for (name, ir) in [("main.ll", MAIN), ("half.ll", HALF)] {
         std::fs::write(folder.path().join(name), transform("count-edges", ir).after).unwrap();
     }
-    let build = Command::new("clang-22").args(["-w", "-O2", "main.ll", "half.ll"]).current_dir(&folder).status();
+    let build = crate::clang().args(["-w", "-O2", "main.ll", "half.ll"]).current_dir(&folder).status();
     assert!(build.unwrap().success());
     let printed = String::from_utf8(Command::new(folder.path().join("a.out")).output().unwrap().stderr).unwrap();
     let mut lines: Vec<_> = printed.lines().collect();

@@ -20,3 +20,7 @@ fn transform(pipeline: &str, ir: &str) -> Transformed {
     example_passes::register(&mut registry).unwrap();
     inkpass::testing::transform(&registry, pipeline, ir).unwrap()
 }
+
+fn clang() -> std::process::Command {
+    std::process::Command::new(format!("clang-{}", inkpass::versions::LLVM_MAJOR))
+}

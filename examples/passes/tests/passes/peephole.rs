@@ -23,7 +23,8 @@ fn each_rewrite_is_made() {
         ("i32", "%s = trunc i32 %x to i8; %r = zext i8 %s to i32", "%r = and i32 %x, 255"),
         ("float", "%s = fneg float %y; %r = fadd nnan float %s, %x", "%r = fsub nnan float %x, %y"),
     ] {
-        assert_eq!(rewritten(ty, before), after);
+        // LLVM 19 prints each lane.
+        assert_eq!(rewritten(ty, before).replace("<i8 3, i8 3>", "splat (i8 3)"), after);
     }
 }
 

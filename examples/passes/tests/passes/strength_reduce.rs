@@ -84,7 +84,7 @@ exit:
 fn printed_by(ir: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.ll"), ir).unwrap();
-    assert!(Command::new("clang-22").args(["-w", "main.ll"]).current_dir(&folder).status().unwrap().success());
+    assert!(crate::clang().args(["-w", "main.ll"]).current_dir(&folder).status().unwrap().success());
     Command::new(folder.path().join("a.out")).output().unwrap().stdout
 }
 

@@ -3,10 +3,11 @@
 use std::ffi::c_void;
 
 use super::questions::ScalarEvolution;
-use super::scev::{Recurrence, Scev};
+use super::scev::{Recurrence, Scev, ScevKind};
 use super::session::{Raw, RawLoop, Session};
 use crate::analysis::subject::Opaque;
 use crate::ir::{Block, Instruction, Opcode, Value};
+use crate::versions::GUARDS_DIVISIONS;
 
 unsafe extern "C" {
     fn ink_scev_has_preheader(of: RawLoop) -> bool;
@@ -62,6 +63,10 @@ impl<'ir> ScalarEvolution<'ir> {
             if let Some(recurrence) = node.as_recurrence() {
                 check_loop(recurrence, session)?;
                 inside.push(recurrence.header);
+            } else if let ScevKind::UDiv(_, divisor) = node.kind() {
+                if !GUARDS_DIVISIONS && divisor.as_u64().is_none_or(|it| it == 0) {
+                    return Err("it divides by what may be 0, which needs LLVM 20");
+                }
             } else if let Some(instruction) = node.as_value().and_then(Value::as_instruction) {
                 if !self.0.dominators().is_available(*instruction, at) {
                     return Err("it needs a value that is not yet computed there");

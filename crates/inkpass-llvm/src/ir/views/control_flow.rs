@@ -1,12 +1,11 @@
 //! Terminators that have nothing to do with exceptions, and phis.
 
-use inkwell::llvm_sys::core::LLVMGetSwitchCaseValue;
-
 use super::declare::view;
 use crate::ir::handles::{Block, Instruction, Value};
 use crate::ir::snapshot::{Snapshot, snapshot};
 
 unsafe extern "C" {
+    fn ink_case_value(switch: Switch<'_>, index: u32) -> Value<'_>;
     safe fn ink_incoming_value<'ir>(phi: Phi<'ir>, from: Block<'ir>) -> Option<Value<'ir>>;
 }
 
@@ -77,10 +76,10 @@ impl<'ir> Switch<'ir> {
 
     /// Each constant, with where it leads.
     pub fn cases(self) -> Snapshot<(Value<'ir>, Block<'ir>)> {
-        // SAFETY: the instruction is a `switch`, each of whose successors but the first has a constant.
-        let constant = |successor| unsafe { Value::new(LLVMGetSwitchCaseValue(self.raw(), successor)) };
+        // SAFETY: each successor but the default has a constant.
+        let constant = |index| unsafe { ink_case_value(self, index) };
         let targets = self.operands().skip(2).filter_map(Value::as_block);
-        snapshot(targets.zip(1..).map(|(target, successor)| (constant(successor), target)))
+        snapshot(targets.zip(0..).map(|(target, index)| (constant(index), target)))
     }
 }
 

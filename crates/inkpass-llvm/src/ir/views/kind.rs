@@ -5,6 +5,7 @@ use inkwell::values::InstructionOpcode as Opcode;
 use super::aggregates::{ExtractElement, ExtractValue, InsertElement, InsertValue, Shuffle};
 use super::arithmetic::{Binary, Cast, FloatCompare, Freeze, IntCompare, Negate, Select};
 use super::calls::{CallBr, Invoke, VaArg};
+use crate::versions::PTR_TO_ADDR;
 use super::control_flow::{Branch, IndirectJump, Jump, Phi, Return, Switch};
 use super::exceptions::{CatchPad, CatchReturn, CatchSwitch, CleanupPad, CleanupReturn, LandingPad, Resume};
 use super::memory::{Alloca, AtomicUpdate, CompareExchange, Fence, Gep, Load, Store};
@@ -123,10 +124,10 @@ impl<'ir> Instruction<'ir> {
             | Opcode::UIToFP
             | Opcode::SIToFP
             | Opcode::PtrToInt
-            | Opcode::PtrToAddr
             | Opcode::IntToPtr
             | Opcode::BitCast
             | Opcode::AddrSpaceCast => Kind::Cast(Cast(self)),
+            opcode if Some(opcode) == PTR_TO_ADDR => Kind::Cast(Cast(self)),
             Opcode::ICmp => Kind::IntCompare(IntCompare(self)),
             Opcode::FCmp => Kind::FloatCompare(FloatCompare(self)),
             Opcode::Select => Kind::Select(Select(self)),
