@@ -7,11 +7,11 @@ use inkpass_gpu::{Manifest, Printf, SpecConstant, Targets};
 
 use crate::address_spaces::{CONSTANT, GLOBAL};
 use crate::gpu::Vendor;
-use crate::image::{self, Image};
+use crate::image::{self, Image, Inspection};
 use crate::libraries::{self, Found};
 use crate::limits::{self, LARGEST_GROUP};
 use crate::machine::{FloatMode, Machine};
-use crate::options::Options;
+use crate::options::{Format, Options};
 use crate::passes::{self, Answers, Check, PartNames, Reflect, Retarget, SpecConstants};
 use crate::supply::{self, Runner};
 use crate::units::{self, Split, Unit};
@@ -227,6 +227,31 @@ impl Build {
         options: &RunOptions,
         observers: &mut [&mut dyn Observer],
     ) -> Result<Image> {
+        self.finish(self.generate(module, options, observers)?)
+    }
+
+    /// [`emit`](Self::emit), and the code as text with what each kernel needs. For PTX it also runs `ptxas`, if found.
+    pub fn emit_inspected(
+        &self,
+        module: &mut Module<'_>,
+        options: &RunOptions,
+        observers: &mut [&mut dyn Observer],
+    ) -> Result<(Image, Inspection)> {
+        let code = self.generate(module, options, observers)?;
+        let mut inspection = image::inspect(&code, &self.machine, &self.options)?;
+        let image = self.finish(code)?;
+        if self.part.is_none() && self.options.format == Format::Binary {
+            inspection.manifest = image.manifest.clone();
+        }
+        Ok((image, inspection))
+    }
+
+    fn generate(
+        &self,
+        module: &mut Module<'_>,
+        options: &RunOptions,
+        observers: &mut [&mut dyn Observer],
+    ) -> Result<Image> {
         if options.verify_input {
             inkpass::verify(module)?;
         }
@@ -241,7 +266,10 @@ impl Build {
         }
         // Taken first, as the back end rewrites kernels.
         let manifest = self.manifest(module)?;
-        let mut image = image::generate(module, &self.machine, &self.options, manifest)?;
+        image::generate(module, &self.machine, &self.options, manifest)
+    }
+
+    fn finish(&self, mut image: Image) -> Result<Image> {
         if self.part.is_some() {
             return Ok(image);
         }

@@ -37,7 +37,7 @@ mod units;
 
 pub use build::{Build, compile};
 pub use gpu::{Gpu, Vendor};
-pub use image::{Image, finisher, join};
+pub use image::{Image, Inspection, finisher, join};
 pub use libraries::vendor_files;
 pub use options::{Format, Options};
 pub use passes::register;

@@ -6,6 +6,7 @@ use std::process::ExitStatus;
 use std::sync::atomic::Ordering::Relaxed;
 
 use inkpass::{CallStackLevel, Diagnostic, Error, ErrorKind, Result, Severity, Validation};
+use inkpass_report::Record;
 use serde::{Deserialize, Serialize};
 use tracing::debug;
 
@@ -40,6 +41,8 @@ pub(crate) struct Ended {
     /// The warnings and remarks that it has not printed.
     pub(crate) said: Vec<Diagnostic>,
     pub(crate) made: Option<Made>,
+    /// Its part of the job's report.
+    pub(crate) record: Option<Box<Record>>,
     /// Empty on success.
     pub(crate) errors: Vec<Diagnostic>,
     pub(crate) validation: Validation,
@@ -110,11 +113,12 @@ impl Child {
         debug!(input = task.name(), %status, "a worker has ended");
         let sent = os::contents(self.errors);
         let (mut errors, mut said, mut made, mut validation) = (Vec::new(), Vec::new(), None, Validation::default());
-        let mut unread = &sent[..];
+        let (mut unread, mut record) = (&sent[..], None);
         while let Ok(message) = rmp_serde::from_read(&mut unread) {
             match message {
                 Sent::Said(diagnostic) => said.push(*diagnostic),
                 Sent::Made(result) => made = Some(*result),
+                Sent::Recorded(part) => record = Some(part),
                 Sent::Error(error) => errors.push(*error),
                 Sent::Validated(more) => validation.append(more),
             }
@@ -137,7 +141,7 @@ impl Child {
         }
         let last_pass = self.recorder.passes_started.load(Relaxed);
         let was_killed = death::came_from_outside(status);
-        Ended { log, said, made, errors, validation, is_pipe_closed, was_killed, phase, last_pass }
+        Ended { log, said, made, record, errors, validation, is_pipe_closed, was_killed, phase, last_pass }
     }
 }
 

@@ -34,6 +34,9 @@ pub(crate) fn conclude(flow: &mut Flow<'_>, recorder: &'static Recorder, console
     if let Some((first, help)) = errors.first_mut().zip(help) {
         first.help.extend(help);
     }
+    if !errors.is_empty() {
+        flow.report_failure(&errors);
+    }
     flow.release();
     let mut ending = Ending { validation, ..report(errors, console) };
     if is_pipe_closed && ending.errors.is_empty() {

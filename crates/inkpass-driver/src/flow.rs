@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use inkpass::{Diagnostic, ErrorKind, Validation};
+use inkpass::{Diagnostic, ErrorKind, Observer, Validation};
 
 use crate::child::Ended;
+use crate::output::write_file;
 use crate::task::{Stage, Step, Task};
 use crate::units::{Made, Shared, Spread};
 
@@ -125,6 +126,24 @@ impl<'a> Flow<'a> {
         }
         let words = self.spread.as_ref().map_or_else(|| self.words.take_words(), Spread::last_words);
         Outcome { words, validation, failures: std::mem::take(&mut self.failures).into_iter().collect() }
+    }
+
+    /// Writes the report of a job in units that has failed, if its last worker has not.
+    pub(crate) fn report_failure(&self, errors: &[Diagnostic]) {
+        let Some((spread, path)) = self.spread.as_ref().zip(self.task.job.report.as_ref()) else { return };
+        if spread.records.is_empty() || (!spread.units().is_empty() && spread.compiled() == spread.units().len()) {
+            return;
+        }
+        let mut page = self.task.empty_report();
+        spread.records.add_to(&mut page);
+        // A worker that dies leaves no record of it.
+        if !page.has_failed() {
+            for error in errors {
+                page.diagnostic(error);
+            }
+        }
+        // The run has an error to show already.
+        drop(write_file(path, page.to_html().as_bytes()));
     }
 
     /// Frees the code of a job that has been reported.

@@ -6,6 +6,7 @@ use inkpass::codegen::{FileType, Summary, ThinLto};
 use inkpass::record::RemarkOptions;
 use inkpass::{LoadOptions, OptLevel, Pipeline, RunOptions, Source};
 use inkpass_gpu::Targets;
+use inkpass_report::Functions;
 
 use crate::units::Units;
 
@@ -36,6 +37,8 @@ pub struct Recipe {
     pub targets: Targets,
     /// What is made of the result.
     pub product: Product,
+    /// If set, a job's report [follows](inkpass_report::Report::follow) these functions.
+    pub report_functions: Option<Functions>,
     /// Which remarks go to [`Job::remarks`](crate::Job::remarks), and in what form.
     pub remarks: RemarkOptions,
     /// The shortest event that goes to [`Job::trace`](crate::Job::trace).
@@ -54,6 +57,7 @@ impl Recipe {
             run_options: RunOptions::default(),
             targets: Targets::built_in(),
             product: Product::Bitcode,
+            report_functions: None,
             remarks: RemarkOptions::default(),
             trace_granularity: Duration::from_micros(500),
         }

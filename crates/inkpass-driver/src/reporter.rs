@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use inkpass::{Diagnostic, Error, ErrorKind, Observer, Outcome, PassEvent, Result, Severity, Validation};
-use inkpass_report::Report;
+use inkpass_report::{Functions, Record, Report};
 use serde::{Deserialize, Serialize};
 
 use crate::console::{Console, standard_error};
@@ -19,6 +19,8 @@ pub(crate) enum Sent {
     Said(Box<Diagnostic>),
     Validated(Validation),
     Made(Box<Made>),
+    /// Its part of the job's report.
+    Recorded(Box<Record>),
 }
 
 /// Prints warnings and remarks, and sends errors and counts to the parent at once, in case a crash follows.
@@ -38,8 +40,9 @@ pub(crate) struct Reporter<'a> {
 impl<'a> Reporter<'a> {
     pub(crate) fn new(task: &Task<'_>, purpose: Purpose<'_>, console: &'a dyn Console, to_parent: &'a File) -> Self {
         let (recipe, input) = (&task.driver.recipe, task.name());
-        let wants_page = task.job.report.is_some() && purpose == Purpose::Compile;
-        let page = wants_page.then(|| Report::new(&input, &recipe.pipeline.to_string(), &recipe.targets));
+        let wants_page =
+            task.job.report.is_some() && purpose == Purpose::Compile && !matches!(task.stage, Stage::Launch(..));
+        let page = wants_page.then(|| task.empty_report());
         let remarks_are_for_page = wants_page && recipe.run_options.remarks;
         let (is_whole, is_unit) = (task.is_whole(), matches!(task.stage, Stage::Unit(_)));
         Self { console, page, input, to_parent, has_sent_error: false, remarks_are_for_page, is_whole, is_unit }
@@ -67,6 +70,21 @@ impl<'a> Reporter<'a> {
     pub(crate) fn hand_on(&mut self, made: Made) -> Result<()> {
         self.try_send(&Sent::Made(Box::new(made)))
             .map_err(|cause| Error::of_kind(ErrorKind::Output, format!("cannot write a worker's result: {cause}")))
+    }
+
+    /// Gives the parent what this worker's page has, for the worker that writes the job's.
+    pub(crate) fn hand_on_page(&mut self) {
+        if let Some(page) = self.page.take() {
+            self.send(&Sent::Recorded(Box::new(page.into_record())));
+        }
+    }
+
+    /// Says so if the report was to follow functions that the module never had.
+    pub(crate) fn check_followed(&mut self, functions: Option<&Functions>) {
+        if let Some(functions) = functions.filter(|_| self.page.as_ref().is_some_and(|page| !page.follows_any())) {
+            let warning = Diagnostic::warning(format!("no function matches `{}`", functions.pattern()));
+            self.diagnostic(&warning.help("the report lists the names; case matters, unless it begins with `(?i)`"));
+        }
     }
 
     fn try_send(&mut self, message: &Sent) -> io::Result<()> {

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use inkpass::Source;
 use inkpass_device::{Image, Unit};
+use inkpass_report::Report;
 
 use crate::claims::Claims;
 use crate::driver::Driver;
 use crate::job::Job;
-use crate::units::{Division, Finished, Key, Launcher};
+use crate::units::{Division, Finished, Key, Launcher, Records};
 
 /// A stage of a job, with its sources in a form that can be read again: a failure is replayed.
 #[derive(Clone, Copy)]
@@ -37,6 +38,17 @@ impl<'a> Task<'a> {
 
     pub(crate) fn name(&self) -> String {
         self.input.name().display().to_string()
+    }
+
+    pub(crate) fn empty_report(&self) -> Report {
+        let recipe = &self.driver.recipe;
+        let parts = [Some(&recipe.pipeline), recipe.units.as_ref().map(|units| &units.optimizer)];
+        let parts: Vec<_> = parts.iter().flatten().map(ToString::to_string).filter(|it| !it.is_empty()).collect();
+        let mut report = Report::new(&self.name(), &parts.join(","), &recipe.targets);
+        if let Some(functions) = &recipe.report_functions {
+            report.follow(functions);
+        }
+        report
     }
 
     pub(crate) fn is_whole(&self) -> bool {
@@ -77,7 +89,7 @@ pub(crate) enum Stage<'a> {
     /// Have the launcher do that.
     Launch(&'a Launcher, &'a Unit, &'a Key),
     /// Put the units' code together, and write it.
-    Join(&'a Division, &'a [Option<Image>]),
+    Join(&'a Division, &'a [Option<Image>], &'a Records),
     /// Write what the cache had.
     Write(&'a Finished),
 }

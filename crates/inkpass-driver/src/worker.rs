@@ -8,7 +8,7 @@ use crate::os::{self, Recorder};
 use crate::output::{self, Staged};
 use crate::recipe::Product;
 use crate::reporter::Reporter;
-use crate::task::{Purpose, Task};
+use crate::task::{Purpose, Stage, Task};
 use crate::trail::{self, Trail};
 
 /// More than bitcode grows to once it is loaded and cloned.
@@ -31,6 +31,9 @@ pub(crate) fn run(task: &Task<'_>, purpose: Purpose<'_>, recorder: &'static Reco
     match &staged {
         Ok(_) => Trail::new(recorder).enter(trail::WRITING),
         Err(error) => reporter.report_failure(error),
+    }
+    if matches!(task.stage, Stage::Divide | Stage::Unit(_)) {
+        reporter.hand_on_page();
     }
     if purpose != Purpose::Compile {
         os::exit(staged.is_err().into());

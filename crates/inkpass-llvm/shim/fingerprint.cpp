@@ -40,6 +40,11 @@ static bool isWhole(Function &F) {
   return all_of(F, [](BasicBlock &B) { return B.getTerminator(); });
 }
 
+// LLVM's own hash follows the terminators.
+static hash_code ofAnyBody(Function &F) { return isWhole(F) ? ofBody(F) : hash_combine(F.size(), F.getInstructionCount()); }
+
+extern "C" uint64_t ink_function_fingerprint(Function *F) { return hash_combine(ofGlobal(*F), ofAnyBody(*F)); }
+
 // Covers the body of `Only`, or of every function if it is null.
 extern "C" uint64_t ink_fingerprint(Module *M, Function *Only) {
   hash_code Hash = hash_combine(tripleOf(*M).str(), M->getDataLayoutStr(), M->getSourceFileName(), M->getModuleInlineAsm());
@@ -47,9 +52,8 @@ extern "C" uint64_t ink_fingerprint(Module *M, Function *Only) {
     Hash = hash_combine(Hash, &List, List.getNumOperands());
   for (GlobalValue &G : M->global_values()) {
     Hash = hash_combine(Hash, ofGlobal(G));
-    // LLVM's own hash follows the terminators.
     if (auto *F = dyn_cast<Function>(&G); F && (!Only || F == Only))
-      Hash = isWhole(*F) ? hash_combine(Hash, ofBody(*F)) : hash_combine(Hash, F->size(), F->getInstructionCount());
+      Hash = hash_combine(Hash, ofAnyBody(*F));
   }
   return Hash;
 }

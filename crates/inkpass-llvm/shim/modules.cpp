@@ -15,22 +15,26 @@ struct Message {
   ink::Severity Severity;
   Str Text, Pass, Function, File;
   unsigned Line, Column;
+  ink::RemarkKind Kind;
 };
 
 namespace {
 struct Forwarder final : DiagnosticHandler {
   void *State;
   void (*Report)(void *, const Message *);
-  bool AllRemarks;
+  bool AllRemarks, AllAnalyses;
   std::unique_ptr<DiagnosticHandler> Previous;
 
-  bool isAnalysisRemarkEnabled(StringRef Pass) const override { return DiagnosticHandler::isAnalysisRemarkEnabled(Pass); }
+  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
+    // That one has passes count the module's instructions.
+    return (AllAnalyses && Pass != "size-info") || DiagnosticHandler::isAnalysisRemarkEnabled(Pass);
+  }
   bool isMissedOptRemarkEnabled(StringRef Pass) const override { return AllRemarks || DiagnosticHandler::isMissedOptRemarkEnabled(Pass); }
   bool isPassedOptRemarkEnabled(StringRef Pass) const override { return AllRemarks || DiagnosticHandler::isPassedOptRemarkEnabled(Pass); }
-  bool isAnyRemarkEnabled() const override { return AllRemarks || DiagnosticHandler::isAnyRemarkEnabled(); }
+  bool isAnyRemarkEnabled() const override { return AllRemarks || AllAnalyses || DiagnosticHandler::isAnyRemarkEnabled(); }
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
-    Message Out{ink::Severity(Info.getSeverity()), {}, {}, {}, {}, 0, 0};
+    Message Out{ink::Severity(Info.getSeverity()), {}, {}, {}, {}, 0, 0, ink::RemarkKind::Analysis};
     std::string Text;
     const DiagnosticInfoWithLocationBase *Located = nullptr;
     if (auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info)) {
@@ -38,6 +42,8 @@ struct Forwarder final : DiagnosticHandler {
         return true;
       Text = Remark->getMsg();
       Out.Pass = str(Remark->getPassName());
+      if (Remark->isPassed() || Remark->isMissed())
+        Out.Kind = Remark->isPassed() ? ink::RemarkKind::Passed : ink::RemarkKind::Missed;
       Located = Remark;
     } else if (auto *Unsupported = dyn_cast<DiagnosticInfoUnsupported>(&Info)) {
       Text = Unsupported->getMessage().str();
@@ -69,11 +75,12 @@ struct RemarkFile {
 
 extern "C" {
 
-void ink_push_handler(LLVMContext *C, void *State, void (*Report)(void *, const Message *), bool AllRemarks) {
+void ink_push_handler(LLVMContext *C, void *State, void (*Report)(void *, const Message *), bool AllRemarks, bool AllAnalyses) {
   auto Handler = std::make_unique<Forwarder>();
   Handler->State = State;
   Handler->Report = Report;
   Handler->AllRemarks = AllRemarks;
+  Handler->AllAnalyses = AllAnalyses;
   Handler->Previous = C->getDiagnosticHandler();
   C->setDiagnosticHandler(std::move(Handler));
 }

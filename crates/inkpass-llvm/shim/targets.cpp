@@ -2,12 +2,15 @@
 #include "tuning.h"
 #include "versions.h"
 
+#include "llvm-c/Disassembler.h"
 #include "llvm-c/ErrorHandling.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -109,6 +112,29 @@ bool ink_emit(TargetMachine *TM, Module *M, bool Object, const Tuning *Tuned, Si
     return false;
   Passes.run(*M);
   To.Write(To.State, {Bytes.data(), Bytes.size()});
+  return true;
+}
+
+// A line for each instruction: its offset and its text. False if this build has no disassembler for the target.
+bool ink_disassemble(TargetMachine *TM, Str Code, Sink To) {
+  const Triple &T = TM->getTargetTriple();
+  if (T.isAMDGPU()) {
+    std::lock_guard<std::mutex> Hold(RegistryLock);
+    LLVMInitializeAMDGPUDisassembler();
+  }
+  LLVMDisasmContextRef Reader = LLVMCreateDisasmCPUFeatures(T.str().c_str(), TM->getTargetCPU().str().c_str(), TM->getTargetFeatureString().str().c_str(),
+                                                            nullptr, 0, nullptr, nullptr);
+  if (!Reader)
+    return false;
+  SinkStream OS(To);
+  for (size_t Offset = 0; Offset < Code.Size;) {
+    char Text[256];
+    auto *Bytes = reinterpret_cast<uint8_t *>(const_cast<char *>(Code.Data));
+    size_t Size = LLVMDisasmInstruction(Reader, Bytes + Offset, Code.Size - Offset, Offset, Text, sizeof Text);
+    OS << format_hex_no_prefix(Offset, 5) << "  " << (Size ? StringRef(Text).ltrim() : "?") << '\n';
+    Offset += Size ? Size : TM->getMCAsmInfo()->getMinInstAlignment();
+  }
+  LLVMDisasmDispose(Reader);
   return true;
 }
 

@@ -19,12 +19,13 @@ struct RawMessage<'a> {
     file: Str<'a>,
     line: u32,
     column: u32,
+    kind: RemarkKind,
 }
 
 type Report = unsafe extern "C" fn(*mut c_void, &RawMessage<'_>);
 
 unsafe extern "C" {
-    fn ink_push_handler(context: LLVMContextRef, state: *mut c_void, report: Report, all_remarks: bool);
+    fn ink_push_handler(context: LLVMContextRef, state: *mut c_void, report: Report, remarks: bool, analyses: bool);
     fn ink_pop_handler(context: LLVMContextRef);
     fn ink_diagnose(context: LLVMContextRef, severity: Level, text: Str<'_>);
     fn ink_remarks_enabled(context: LLVMContextRef, pass: Str<'_>) -> bool;
@@ -53,6 +54,8 @@ pub struct Message {
     pub function: Option<String>,
     /// The source line that it is about.
     pub location: Option<Location>,
+    /// For a remark, what sort.
+    pub remark: Option<RemarkKind>,
 }
 
 /// Calls `run` with the context's diagnostics going to `report`, which must not panic.
@@ -60,7 +63,7 @@ pub struct Message {
 /// Without a handler, LLVM would end the process on an error.
 pub(crate) fn redirect<T>(
     context: LLVMContextRef,
-    all_remarks: bool,
+    (all_remarks, all_analyses): (bool, bool),
     report: &dyn Fn(Message),
     run: impl FnOnce() -> T,
 ) -> T {
@@ -74,6 +77,7 @@ pub(crate) fn redirect<T>(
             pass: present(raw.pass),
             function: present(raw.function),
             location: present(raw.file).map(|file| Location { file, line: raw.line, column: raw.column }),
+            remark: (raw.severity == Level::Remark).then_some(raw.kind),
         });
     }
     struct Restore(LLVMContextRef);
@@ -84,7 +88,7 @@ pub(crate) fn redirect<T>(
         }
     }
     // SAFETY: `report` outlives the handler, which `Restore` removes.
-    unsafe { ink_push_handler(context, (&raw const report).cast_mut().cast(), forward, all_remarks) };
+    unsafe { ink_push_handler(context, (&raw const report).cast_mut().cast(), forward, all_remarks, all_analyses) };
     let _restore = Restore(context);
     run()
 }
@@ -92,7 +96,7 @@ pub(crate) fn redirect<T>(
 /// Calls `run`, and returns the diagnostics that the context gave meanwhile.
 pub(crate) fn collect<T>(context: LLVMContextRef, run: impl FnOnce() -> T) -> (T, Vec<Message>) {
     let messages = RefCell::new(Vec::new());
-    let result = redirect(context, false, &|message| messages.borrow_mut().push(message), run);
+    let result = redirect(context, (false, false), &|message| messages.borrow_mut().push(message), run);
     (result, messages.into_inner())
 }
 

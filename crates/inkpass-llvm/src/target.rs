@@ -24,6 +24,7 @@ unsafe extern "C" {
         tuning: &RawTuning<'_>,
         to: Sink<'_>,
     ) -> bool;
+    fn ink_disassemble(machine: LLVMTargetMachineRef, code: Str<'_>, to: Sink<'_>) -> bool;
     safe fn ink_set_function_attributes(module: Module<'_>, cpu: Str<'_>, features: Str<'_>);
 }
 
@@ -64,6 +65,13 @@ impl Machine {
 
     pub(crate) fn raw(machine: Option<&Self>) -> LLVMTargetMachineRef {
         machine.map_or(null_mut(), |machine| machine.0)
+    }
+
+    /// A line for each instruction of `code`. None if this build has no disassembler for the target.
+    pub fn disassemble(&self, code: &[u8]) -> Option<String> {
+        // SAFETY: the machine is live.
+        let (is_done, text) = ffi::with_text(|to| unsafe { ink_disassemble(self.0, Str::new(code), to) });
+        is_done.then_some(text)
     }
 
     /// Compiles a valid module, which the back end changes as it goes. None if it cannot write that type of file.

@@ -173,9 +173,12 @@ pub(crate) struct Flags {
     #[arg(long, short, value_name = "N", help_heading = "Many inputs")]
     pub(crate) jobs: Option<NonZeroUsize>,
 
-    /// Write a page that shows what each pass did: times, diffs, call trees and remarks
+    /// Write a page on each function and pass: diffs, remarks, times and generated code
     #[arg(long, value_name = "FILE.html", help_heading = "Watching")]
     pub(crate) report: Option<PathBuf>,
+    /// Have the report record all about the functions that match, mangled or not, and little about the rest
+    #[arg(long, value_name = "REGEX", requires = "report", help_heading = "Watching")]
+    pub(crate) report_function: Vec<String>,
     /// Verify after each pass
     #[arg(long, help_heading = "Watching")]
     pub(crate) verify_each: bool,

@@ -8,6 +8,7 @@ use inkpass::inkwell::targets::TargetMachine;
 use inkpass::{OptLevel, Pipeline, Registry, Result, Source, codegen};
 use inkpass_driver::{Driver, Product, Recipe};
 use inkpass_gpu::Targets;
+use inkpass_report::Functions;
 
 use crate::command_line::CommandLine;
 use crate::flags::{FileType, Flags};
@@ -81,9 +82,17 @@ fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targe
     // A report shows the remarks that LLVM's options pick, or else all of them.
     let picks_remarks = ["pass-remarks", "pass-remarks-missed", "pass-remarks-analysis"];
     run.remarks = flags.report.is_some() && picks_remarks.iter().all(|name| line.value(name).is_none());
+    run.analysis_remarks = run.remarks;
     (run.cpu, run.features) = processor(flags);
+    recipe.report_functions = report_functions(&flags.report_function)?;
     recipe.device = device::options(flags, &recipe.run_options.features, level(flags))?;
     Ok(recipe)
+}
+
+fn report_functions(patterns: &[String]) -> Result<Option<Functions>> {
+    // Each by itself first, so that a mistake is shown as it was typed.
+    let mut each = patterns.iter().map(|pattern| Functions::matching(pattern)).collect::<Result<Vec<_>>>()?;
+    if each.len() < 2 { Ok(each.pop()) } else { Functions::matching(&format!("(?:{})", patterns.join(")|(?:"))).map(Some) }
 }
 
 fn own_passes(flags: &Flags) -> Vec<String> {

@@ -10,7 +10,7 @@ use crate::command_line::{CommandLine, Given};
 use crate::flags::Flags;
 
 /// Flags that only say where things go, or how they are shown.
-const ABOUT_OUTPUT: [&str; 21] = [
+const ABOUT_OUTPUT: [&str; 22] = [
     "thin-link-bitcode-file",
     "cache-dir",
     "cache-size",
@@ -24,6 +24,7 @@ const ABOUT_OUTPUT: [&str; 21] = [
     "disable-output",
     "kernel-manifest",
     "report",
+    "report-function",
     "reproducer-dir",
     "reduce",
     "error-format",

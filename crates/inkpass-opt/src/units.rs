@@ -16,8 +16,8 @@ use crate::terminal::Terminal;
 use crate::usage::usage;
 
 /// Our flags that follow one module through one process.
-const WATCHERS: [&str; 7] =
-    ["report", "pass-remarks-output", "time-trace", "stats", "debug-pass-manager", "debugify-each", "enable-debugify"];
+const WATCHERS: [&str; 6] =
+    ["pass-remarks-output", "time-trace", "stats", "debug-pass-manager", "debugify-each", "enable-debugify"];
 /// How the names of LLVM's begin.
 const LLVM_WATCHERS: [&str; 9] =
     ["print-", "time-", "opt-bisect", "opt-disable", "debug-", "info-output-file", "ir-dump", "view-", "dot-"];

@@ -1,38 +1,40 @@
-//! The limits on the page's size and on the work of making it. They count bytes, not seconds, so that what is
-//! left out does not depend on the machine.
-
-use serde::Serialize;
-
-use crate::json::to_json;
+//! The limits on the page's size and on the work of making it. They count bytes and instructions, not seconds, so
+//! that what is left out does not depend on the machine. None holds for a function that the user has chosen.
 
 const KB: usize = 1000;
 const MB: usize = 1000 * KB;
 
-// The parts of the page, which together stay under 16 MB. There are two sets of call trees.
-pub(crate) const PASSES: usize = MB;
-pub(crate) const RUST_DIFFS: usize = 6 * MB;
-pub(crate) const LLVM_DIFFS: usize = 4 * MB;
-pub(crate) const CALL_TREES: usize = MB;
-pub(crate) const WARNINGS: usize = MB;
-pub(crate) const RUST_REMARKS: usize = MB;
-pub(crate) const LLVM_REMARKS: usize = 500 * KB;
+/// Of all that is stored in the page, compressed. The rest of 16 MB is for its script.
+pub(crate) const PAGE: usize = 15_800 * KB;
+/// Below this a page is not compressed, so that it can be searched as a file.
+pub(crate) const PLAIN_PAGE: usize = MB;
+// Of the page, compressed, for what could otherwise crowd out the rest.
+pub(crate) const WARNINGS: usize = 2 * MB;
+pub(crate) const INDEX: usize = 3 * MB;
+pub(crate) const MISSED_REMARKS: usize = 6 * MB;
+pub(crate) const OTHER_REMARKS: usize = 2 * MB;
 
+// Before compression. There are two sets of call trees.
+pub(crate) const PASSES: usize = MB;
+pub(crate) const CALL_TREES: usize = MB;
 /// How many callees of one function are listed.
 pub(crate) const CALLEES: usize = 1000;
-/// Of one function's diff.
-pub(crate) const DIFF: usize = 64 * KB;
-/// Of a name, a message or a line of IR.
-const TEXT: usize = 2 * KB;
+/// Of one diff.
+pub(crate) const DIFF: usize = MB;
+/// Of a name, a message or a line.
+const TEXT: usize = 4 * KB;
+/// How many functions are listed.
+pub(crate) const FUNCTIONS: usize = 50_000;
+/// Of a source file that is read.
+pub(crate) const SOURCE_FILE: u64 = 16 << 20;
 
-// Bytes of IR that LLVM may print. Rust passes and LLVM's each have these to themselves.
-pub(crate) const MODULE_PRINTING: usize = 200 * MB;
-pub(crate) const FUNCTION_PRINTING: usize = 100 * MB;
-/// What one pass may use of that, so that some is left for the end of the pipeline.
-pub(crate) const FUNCTION_PRINTING_BY_PASS: usize = FUNCTION_PRINTING / 32;
+// What is kept in memory until the page is made. Rust passes and LLVM's each have these to themselves.
+pub(crate) const DIFFS: usize = 150 * MB;
+pub(crate) const MESSAGES: usize = 100 * MB;
 
-/// How many bytes of diffs are worth computing for one pass.
-pub(crate) fn diffs_of_pass(is_rust: bool) -> usize {
-    if is_rust { RUST_DIFFS } else { LLVM_DIFFS / 6 }
+/// How many instructions may be printed for a module of `size`, again for each of the two.
+pub(crate) fn printing(size: usize) -> usize {
+    size.saturating_mul(100).clamp(2_000_000, 30_000_000)
 }
 
 /// What has been used of one limit.
@@ -47,11 +49,6 @@ impl Spent {
             self.0 = total;
         }
         total <= limit
-    }
-
-    /// Spends the bytes that `item` takes in a list on the page.
-    pub(crate) fn take_room(&mut self, item: &impl Serialize, limit: usize) -> bool {
-        self.take(to_json(item).len() + 1, limit)
     }
 }
 

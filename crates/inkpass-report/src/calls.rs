@@ -5,7 +5,7 @@ use inkpass::analysis::CallGraph;
 use inkpass::ir::Module;
 use inkpass_gpu::{Targets, original_of};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::bounds::{self, Spent, shortened};
 use crate::json::to_json;
@@ -14,7 +14,7 @@ use crate::json::to_json;
 const FUNCTION_BYTES: usize = 128;
 const CALL_BYTES: usize = 6;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Node {
     name: String,
@@ -26,10 +26,10 @@ struct Node {
     calls_indirectly: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct CallTrees {
-    stage: String,
+    pub(crate) stage: String,
     /// The kernels, and then what they reach, nearest first.
     functions: Vec<Node>,
     kernels: usize,
@@ -37,6 +37,10 @@ pub(crate) struct CallTrees {
 }
 
 impl CallTrees {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.functions.iter().map(|node| node.name.as_str())
+    }
+
     pub(crate) fn of(module: Module<'_>, targets: &Targets, stage: String) -> Self {
         let target = targets.find(&module.triple());
         let kernels: Vec<_> = module.definitions().filter(|&it| target.is_some_and(|gpu| gpu.is_kernel(it))).collect();

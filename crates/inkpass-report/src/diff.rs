@@ -6,36 +6,21 @@
 use std::hash::Hasher;
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp};
 
 use crate::bounds::{self, shortened};
 use crate::listing::digits_at;
 
-const CONTEXT: usize = 2;
+const CONTEXT: usize = 3;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Kind {
-    Changed,
-    /// New, and compared with its original.
-    Cloned,
-    Added,
-    Removed,
-}
-
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Diff {
-    function: String,
-    kind: Kind,
-    /// Whether it is the work of several passes.
-    is_combined: bool,
-    added: usize,
-    removed: usize,
+    pub(crate) added: usize,
+    pub(crate) removed: usize,
     /// Lines that begin with `+`, `-` or a space, and `@` with the number of equal lines skipped.
     pub(crate) text: String,
-    lines_left_out: usize,
+    pub(crate) lines_left_out: usize,
 }
 
 struct Line<'a> {
@@ -117,7 +102,10 @@ fn signed_lines<'a>(old: &'a str, new: &'a str) -> Vec<(char, &'a str)> {
 
 impl Diff {
     /// None if the texts differ in nothing but numbering.
-    pub(crate) fn new(function: &str, kind: Kind, is_combined: bool, old: &str, new: &str) -> Option<Self> {
+    pub(crate) fn new(old: &str, new: &str, is_whole: bool) -> Option<Self> {
+        if old == new {
+            return None;
+        }
         let lines = signed_lines(old, new);
         let count = |wanted| lines.iter().filter(|&&(sign, _)| sign == wanted).count();
         let (added, removed) = (count('+'), count('-'));
@@ -129,17 +117,17 @@ impl Diff {
             let nearby = &lines[at.saturating_sub(CONTEXT)..lines.len().min(at + CONTEXT + 1)];
             if nearby.iter().all(|&(sign, _)| sign == ' ') {
                 skipped += 1;
-            } else if text.len() >= bounds::DIFF {
+            } else if text.len() >= bounds::DIFF && !is_whole {
                 lines_left_out += 1;
             } else {
                 if skipped > 0 {
                     text += &format!("@{}\n", std::mem::take(&mut skipped));
                 }
                 text.push(sign);
-                text += &shortened(line);
+                text += &if is_whole { line.to_owned() } else { shortened(line) };
                 text.push('\n');
             }
         }
-        Some(Self { function: shortened(function), kind, is_combined, added, removed, text, lines_left_out })
+        Some(Self { added, removed, text, lines_left_out })
     }
 }

@@ -35,6 +35,12 @@ fn push_without_numbers(line: &str, to: &mut String) {
         match bytes[at] {
             b'"' => is_quoted = !is_quoted,
             b';' if !is_quoted => break,
+            // A group that is newer than the printer.
+            b'#' if !is_quoted && line[at..].starts_with("#-1") => {
+                to.push_str(line[kept..at].trim_end());
+                at += 2;
+                kept = at + 1;
+            }
             b'!' | b'#' if !is_quoted && digits_at(bytes, at + 1) > 0 => {
                 let before = line[kept..at].trim_end();
                 to.push_str(before.strip_suffix(" !dbg").map_or(before, |rest| rest.trim_end_matches(',')));

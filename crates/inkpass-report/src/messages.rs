@@ -1,59 +1,74 @@
 //! Errors, warnings and remarks, each sort with room of its own so that remarks cannot crowd out a warning.
 
-use inkpass::{Diagnostic, Severity};
-use serde::Serialize;
+use inkpass::{Diagnostic, RemarkKind, Severity};
+use serde::{Deserialize, Serialize};
 
 use crate::bounds::{self, Spent, shortened};
 use crate::timeline::PassId;
 
-#[derive(Serialize)]
-struct Message {
-    severity: Severity,
-    text: String,
-    /// The detail and the help.
-    more: Vec<String>,
-    pass: Option<PassId>,
-    function: Option<String>,
-    source: Option<String>,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Sort {
+    Error,
+    Warning,
+    Note,
+    Missed,
+    Analysis,
+    Passed,
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+pub(crate) const SORTS: [Sort; 6] = [Sort::Error, Sort::Warning, Sort::Note, Sort::Missed, Sort::Analysis, Sort::Passed];
+
+#[derive(Clone, Hash, Serialize, Deserialize)]
+pub(crate) struct Message {
+    pub(crate) sort: Sort,
+    pub(crate) text: String,
+    pub(crate) detail: Option<String>,
+    pub(crate) help: Vec<String>,
+    pub(crate) pass: Option<PassId>,
+    pub(crate) function: Option<String>,
+    /// The file, the line and the column.
+    pub(crate) source: Option<(String, u32, u32)>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Messages {
-    list: Vec<Message>,
-    errors: Sort,
-    warnings: Sort,
-    rust_remarks: Sort,
-    llvm_remarks: Sort,
+    pub(crate) list: Vec<Message>,
+    /// How many there were of each sort, with those that were not kept.
+    pub(crate) counts: [usize; SORTS.len()],
+    #[serde(skip)]
+    spent: [Spent; SORTS.len()],
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Sort {
-    left_out: usize,
-    #[serde(skip)]
-    spent: Spent,
+impl Message {
+    pub(crate) fn of(diagnostic: &Diagnostic, pass: Option<PassId>, is_whole: bool) -> Self {
+        let sort = match (diagnostic.severity, diagnostic.remark) {
+            (Severity::Error, _) => Sort::Error,
+            (Severity::Warning, _) => Sort::Warning,
+            (Severity::Note, _) => Sort::Note,
+            (Severity::Remark, Some(RemarkKind::Missed)) => Sort::Missed,
+            (Severity::Remark, Some(RemarkKind::Passed)) => Sort::Passed,
+            (Severity::Remark, _) => Sort::Analysis,
+        };
+        let text = |text: &String| if is_whole { text.clone() } else { shortened(text) };
+        Self {
+            sort,
+            text: text(&diagnostic.message),
+            detail: diagnostic.detail.as_ref().map(text),
+            help: diagnostic.help.iter().map(text).collect(),
+            pass,
+            function: diagnostic.function.as_ref().map(text),
+            source: diagnostic.source.as_ref().map(|at| (text(&at.file), at.line, at.column)),
+        }
+    }
 }
 
 impl Messages {
-    pub(crate) fn add(&mut self, diagnostic: &Diagnostic, pass: Option<PassId>, is_from_rust: bool) {
-        let (sort, limit) = match diagnostic.severity {
-            Severity::Error => (&mut self.errors, bounds::WARNINGS / 4),
-            Severity::Warning | Severity::Note => (&mut self.warnings, bounds::WARNINGS / 4 * 3),
-            Severity::Remark if is_from_rust => (&mut self.rust_remarks, bounds::RUST_REMARKS),
-            Severity::Remark => (&mut self.llvm_remarks, bounds::LLVM_REMARKS),
-        };
-        let message = || Message {
-            severity: diagnostic.severity,
-            text: shortened(&diagnostic.message),
-            more: diagnostic.detail.iter().chain(&diagnostic.help).map(|text| shortened(text)).collect(),
-            pass,
-            function: diagnostic.function.as_deref().map(shortened),
-            source: diagnostic.source.as_ref().map(|source| shortened(&source.to_string())),
-        };
-        match (sort.left_out == 0).then(message).filter(|message| sort.spent.take_room(message, limit)) {
-            Some(message) => self.list.push(message),
-            None => sort.left_out += 1,
+    pub(crate) fn add(&mut self, message: Message, is_chosen: bool) {
+        let bytes = size_of::<Message>() + message.text.len() + message.function.as_ref().map_or(0, String::len);
+        self.counts[message.sort as usize] += 1;
+        if is_chosen || self.spent[message.sort as usize].take(bytes, bounds::MESSAGES) {
+            self.list.push(message);
         }
     }
 }

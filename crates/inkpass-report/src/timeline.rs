@@ -7,38 +7,31 @@ use std::time::{Duration, Instant};
 
 use inkpass::{Level, PassEvent};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::bounds::{self, Spent, shortened};
-use crate::diff::Diff;
 use crate::json::to_json;
 
 pub(crate) type PassId = usize;
 
-/// The most that a pass takes on the page besides its name and diffs.
+/// The most that a pass takes on the page besides its name.
 const PASS_BYTES: usize = 256;
 
 /// One place in the pipeline.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Pass {
     name: String,
+    /// How many passes of this name come before it in its group.
+    repeat: usize,
     pub(crate) is_rust: bool,
     is_group: bool,
     children: Vec<PassId>,
     runs: usize,
     changing_runs: usize,
-    nanoseconds: u128,
+    nanoseconds: u64,
     /// In instructions, without what the children did.
-    pub(crate) growth: isize,
-    pub(crate) diffs: Vec<Diff>,
-    pub(crate) diffs_left_out: usize,
-    /// Whether it changed the module, and nobody looked how.
-    pub(crate) is_unprinted: bool,
-    #[serde(skip)]
-    pub(crate) diff_bytes: usize,
-    #[serde(skip)]
-    pub(crate) printed: Spent,
+    growth: isize,
 }
 
 /// How far a group has come through its passes. Observers are told a pass's name, but not its place.
@@ -75,7 +68,6 @@ impl Progress {
 struct Running {
     /// None if the page has no room for it.
     id: Option<PassId>,
-    level: Level,
     start: Instant,
     overhead_at_start: Duration,
     progress: Progress,
@@ -107,7 +99,6 @@ impl Timeline {
         self.discount(since);
         self.running.push(Running {
             id,
-            level: pass.level(),
             start: Instant::now(),
             overhead_at_start: self.overhead,
             progress: Progress::default(),
@@ -115,24 +106,84 @@ impl Timeline {
     }
 
     fn place(&mut self, pass: &PassEvent<'_>) -> Option<PassId> {
-        let (parent, progress) = match self.running.last_mut() {
-            Some(group) => (Some(group.id?), &mut group.progress),
-            None => (None, &mut self.top_progress),
+        let parent = match self.running.last() {
+            Some(group) => Some(group.id?),
+            None => None,
         };
-        let name = identity(pass.text());
-        let key = (parent, name, progress.count(pass, name));
-        if !self.places.contains_key(&key) {
-            let (id, name) = (self.passes.len(), shortened(pass.text()));
-            self.spent.take(PASS_BYTES + to_json(&name).len(), bounds::PASSES).then_some(())?;
-            self.passes.push(Pass { name, is_rust: pass.is_rust(), is_group: pass.is_group(), ..Pass::default() });
-            self.places.insert(key, id);
-            // Not always last: earlier functions may have skipped it.
-            let siblings = parent.map_or(&mut self.top, |parent| &mut self.passes[parent].children);
-            let previous = siblings.iter().rposition(|&sibling| Some(sibling) == progress.previous);
-            siblings.insert(previous.map_or(0, |at| at + 1), id);
+        let progress = self.progress();
+        let (repeat, previous) = (progress.count(pass, identity(pass.text())), progress.previous);
+        let id = self.find_or_add(parent, previous, (pass.text(), repeat), (pass.is_rust(), pass.is_group()))?;
+        self.progress().previous = Some(id);
+        Some(id)
+    }
+
+    fn progress(&mut self) -> &mut Progress {
+        self.running.last_mut().map_or(&mut self.top_progress, |group| &mut group.progress)
+    }
+
+    /// A new pass goes after `previous`. That is not always last: earlier functions may have skipped it.
+    fn find_or_add(
+        &mut self,
+        parent: Option<PassId>,
+        previous: Option<PassId>,
+        (name, repeat): (&str, usize),
+        (is_rust, is_group): (bool, bool),
+    ) -> Option<PassId> {
+        let key = (parent, identity(name), repeat);
+        if let Some(&known) = self.places.get(&key) {
+            return Some(known);
         }
-        progress.previous = self.places.get(&key).copied();
-        progress.previous
+        let (id, name) = (self.passes.len(), shortened(name));
+        self.spent.take(PASS_BYTES + to_json(&name).len(), bounds::PASSES).then_some(())?;
+        self.passes.push(Pass { name, repeat, is_rust, is_group, ..Pass::default() });
+        self.places.insert(key, id);
+        let siblings = parent.map_or(&mut self.top, |parent| &mut self.passes[parent].children);
+        let previous = siblings.iter().rposition(|&sibling| Some(sibling) == previous);
+        siblings.insert(previous.map_or(0, |at| at + 1), id);
+        Some(id)
+    }
+
+    /// The step of this name at the end of the pipeline, which is no pass of LLVM's manager. It grows by `growth`.
+    pub(crate) fn outermost(&mut self, name: &str, is_group: bool, growth: isize) -> Option<PassId> {
+        let id = self.find_or_add(None, self.top.last().copied(), (name, 0), (false, is_group))?;
+        self.passes[id].growth += growth;
+        self.passes[id].runs += 1;
+        Some(id)
+    }
+
+    /// Adds the runs of another timeline to those in the same places below `group`. Returns the number of each of its
+    /// passes here.
+    pub(crate) fn absorb(
+        &mut self,
+        group: Option<PassId>,
+        passes: &[Pass],
+        top: &[PassId],
+        runs_left_out: usize,
+    ) -> Vec<Option<PassId>> {
+        self.runs_left_out += runs_left_out;
+        if let Some(group) = self.get(group) {
+            group.nanoseconds += top.iter().map(|&id| passes[id].nanoseconds).sum::<u64>();
+        }
+        let (mut ids, mut pending) = (vec![None; passes.len()], vec![(group, top)]);
+        while let Some((parent, children)) = pending.pop() {
+            let mut previous = None;
+            for &child in children {
+                let theirs = &passes[child];
+                let sort = (theirs.is_rust, theirs.is_group);
+                let Some(id) = self.find_or_add(parent, previous, (&theirs.name, theirs.repeat), sort) else {
+                    self.runs_left_out += theirs.runs;
+                    continue;
+                };
+                let ours = &mut self.passes[id];
+                ours.runs += theirs.runs;
+                ours.changing_runs += theirs.changing_runs;
+                ours.nanoseconds += theirs.nanoseconds;
+                ours.growth += theirs.growth;
+                (ids[child], previous) = (Some(id), Some(id));
+                pending.push((Some(id), &theirs.children));
+            }
+        }
+        ids
     }
 
     /// Stops the clock of the current pass, which stays current until [`leave`](Self::leave).
@@ -142,7 +193,7 @@ impl Timeline {
         if let Some(pass) = self.get(running.id) {
             pass.runs += 1;
             pass.changing_runs += usize::from(changed);
-            pass.nanoseconds += time.as_nanos();
+            pass.nanoseconds += time.as_nanos() as u64;
         }
     }
 
@@ -159,12 +210,18 @@ impl Timeline {
         self.running.last()?.id
     }
 
-    /// The innermost running pass or group that has the whole module.
-    pub(crate) fn current_on_module(&self) -> Option<PassId> {
-        self.running.iter().rfind(|running| running.level == Level::Module)?.id
+    pub(crate) fn is_running(&self) -> bool {
+        !self.running.is_empty()
     }
 
-    pub(crate) fn get(&mut self, id: Option<PassId>) -> Option<&mut Pass> {
+    /// Counts instructions that the current pass has added.
+    pub(crate) fn grow(&mut self, by: isize) {
+        if let Some(pass) = self.get(self.current()) {
+            pass.growth += by;
+        }
+    }
+
+    fn get(&mut self, id: Option<PassId>) -> Option<&mut Pass> {
         self.passes.get_mut(id?)
     }
 

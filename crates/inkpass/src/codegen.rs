@@ -93,6 +93,11 @@ impl Machine {
         })?;
         Ok(Code { bytes, diagnostics })
     }
+
+    /// Machine code as text: a line for each instruction, with its offset. Only AMDGPU's can be read.
+    pub fn disassemble(&self, code: &[u8]) -> Result<String> {
+        self.raw.disassemble(code).ok_or_else(|| mismatch(format!("there is no disassembler for `{}`", self.triple)))
+    }
 }
 
 /// Writes `module` as text, as `opt -S` does.

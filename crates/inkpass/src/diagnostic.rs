@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer};
-use inkpass_llvm::messages::{self, Message};
+use inkpass_llvm::messages::{self, Message, RemarkKind};
 use serde::{Deserialize, Serialize};
 
 use crate::ir::{Location, Value};
@@ -104,6 +104,9 @@ pub struct Diagnostic {
     pub severity: Severity,
     /// For an error, what sort.
     pub kind: Option<ErrorKind>,
+    /// For a remark, what sort. It is not serialized.
+    #[serde(skip)]
+    pub remark: Option<RemarkKind>,
     /// What happened, in one sentence.
     pub message: String,
     /// More lines, such as the verifier's report.
@@ -143,6 +146,7 @@ impl Diagnostic {
         Self {
             severity,
             kind,
+            remark: None,
             message: message.into(),
             detail,
             snippet,
@@ -249,6 +253,7 @@ pub(crate) fn from_message(message: Message) -> Diagnostic {
     };
     Diagnostic {
         kind: (severity == Severity::Error).then_some(ErrorKind::Llvm),
+        remark: message.remark,
         passes: message.pass.into_iter().collect(),
         function: message.function,
         source: message.location.map(SourceLine::from),

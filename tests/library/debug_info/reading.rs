@@ -98,9 +98,10 @@ fn types_are_read() {
 }
 
 #[test]
+#[cfg_attr(feature = "before-22", ignore = "it cannot read what rustc writes")]
 fn the_variants_of_an_enum_of_rust_are_read() {
     let source = "pub enum Term { Leaf(u8), Pair(u16, u32) }\n#[no_mangle] pub static TERM: Term = Term::Leaf(1);";
-    inspect(&rustc(source, &["-g"]), |m| {
+    inspect(&rustc(source, &["-g"]).unwrap(), |m| {
         let variants = variable_type(m.module(), "TERM").variants();
         assert_eq!(
             Vec::from_iter(variants.map(|it| (it.name, it.ty.members().len()))),

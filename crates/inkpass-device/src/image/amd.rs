@@ -16,7 +16,7 @@ struct Metadata {
     kernels: Vec<Kernel>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Kernel {
     #[serde(rename = ".name")]
     name: String,
@@ -47,8 +47,41 @@ pub(super) fn link(
         (0..).zip(&objects).map(|(number, object)| (format!("kernels{number}.o"), &object[..])).collect();
     let (image, report) = program::run(lld, &["-shared", "--no-undefined", "--threads=1"], &inputs)?;
     said.extend(report.lines().map(Diagnostic::warning));
-    let metadata = notes::metadata(&image).and_then(|bytes| rmp_serde::from_slice::<Metadata>(bytes).ok());
-    let kernels = metadata.map(|it| it.kernels).unwrap_or_default();
+    measure_object(&image, manifest);
+    Ok(image)
+}
+
+/// Gives `manifest` the figures in the metadata of an object or a code object.
+pub(super) fn measure_object(elf: &[u8], manifest: &mut Manifest) {
+    let metadata = notes::metadata(elf).and_then(|bytes| rmp_serde::from_slice::<Metadata>(bytes).ok());
+    note_figures(&metadata.map(|it| it.kernels).unwrap_or_default(), manifest);
+}
+
+/// The same from assembly, where the metadata is YAML with a kernel's keys at one depth.
+pub(super) fn measure_assembly(assembly: &[u8], manifest: &mut Manifest) {
+    let mut kernels = Vec::<Kernel>::new();
+    for line in String::from_utf8_lossy(assembly).lines().skip_while(|&line| line != "amdhsa.kernels:") {
+        if line.starts_with("  - ") {
+            kernels.push(Kernel::default());
+        }
+        let entry = line.get(4..).and_then(|rest| rest.split_once(':'));
+        let (Some(kernel), Some((key, value))) = (kernels.last_mut(), entry) else { continue };
+        let number = value.trim().parse().unwrap_or(0);
+        match key {
+            ".name" => value.trim().trim_matches('\'').clone_into(&mut kernel.name),
+            ".vgpr_count" => kernel.vector_registers = number,
+            ".sgpr_count" => kernel.scalar_registers = number,
+            ".vgpr_spill_count" => kernel.vector_spills = number,
+            ".sgpr_spill_count" => kernel.scalar_spills = number,
+            ".private_segment_fixed_size" => kernel.stack_bytes = number,
+            ".group_segment_fixed_size" => kernel.shared_bytes = number,
+            _ => {}
+        }
+    }
+    note_figures(&kernels, manifest);
+}
+
+fn note_figures(kernels: &[Kernel], manifest: &mut Manifest) {
     let by_name: FxHashMap<_, _> = kernels.iter().map(|kernel| (kernel.name.as_str(), kernel)).collect();
     manifest.for_each_kernel_mut(|kernel| {
         let Some(compiled) = by_name.get(kernel.name.as_str()) else { return };
@@ -58,5 +91,4 @@ pub(super) fn link(
         kernel.resources.stack_bytes = Some(compiled.stack_bytes);
         kernel.static_shared_memory = Some(compiled.shared_bytes);
     });
-    Ok(image)
 }

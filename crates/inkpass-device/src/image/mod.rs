@@ -1,6 +1,7 @@
 //! From optimized IR to the bytes that a driver loads.
 
 mod amd;
+mod listings;
 mod notes;
 mod nvidia;
 mod program;
@@ -32,6 +33,17 @@ pub struct Image {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// What the back end made of some kernels, for people to read. [`Build::emit_inspected`](crate::Build::emit_inspected)
+/// gives it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// Each function's symbol and code: PTX, or AMD's assembly.
+    pub listings: Vec<(String, String)>,
+    /// The kernels, with their registers, spills and shared memory. NVIDIA's need `ptxas` for that.
+    pub manifest: Manifest,
+}
+
 /// The vendor's program that finishes an image, `ptxas` or `ld.lld`, if its form needs one.
 pub fn finisher(options: &Options) -> Result<Option<PathBuf>> {
     match (options.format, options.gpu.vendor()) {
@@ -48,11 +60,42 @@ pub(crate) fn generate(
     options: &Options,
     manifest: Manifest,
 ) -> Result<Image> {
-    let (vendor, processor) = (machine.vendor(), machine.gpu.processor());
-    let is_object = options.format == Format::Binary && vendor == Vendor::Amd;
-    let back_end = codegen::Machine::new(vendor.triple(), processor, &machine.features.join(","), options.level)?;
-    let code = back_end.emit_unverified(module, if is_object { FileType::Object } else { FileType::Assembly })?;
+    let is_object = options.format == Format::Binary && machine.vendor() == Vendor::Amd;
+    let file_type = if is_object { FileType::Object } else { FileType::Assembly };
+    let code = back_end(machine, options)?.emit_unverified(module, file_type)?;
     Ok(Image { bytes: code.bytes, manifest, diagnostics: code.diagnostics })
+}
+
+fn back_end(machine: &Machine, options: &Options) -> Result<codegen::Machine> {
+    codegen::Machine::new(machine.vendor().triple(), machine.gpu.processor(), &machine.features.join(","), options.level)
+}
+
+/// `code` is from [`generate`].
+pub(crate) fn inspect(code: &Image, machine: &Machine, options: &Options) -> Result<Inspection> {
+    let mut manifest = code.manifest.clone();
+    let listings = match (machine.vendor(), options.format) {
+        (Vendor::Amd, Format::Binary) => {
+            amd::measure_object(&code.bytes, &mut manifest);
+            listings::of_object(&code.bytes, &back_end(machine, options)?)?
+        }
+        (Vendor::Amd, Format::Assembly) => {
+            amd::measure_assembly(&code.bytes, &mut manifest);
+            listings::of_assembly(&code.bytes)
+        }
+        // Finishing the image will measure it.
+        (Vendor::Nvidia, Format::Binary) => listings::of_assembly(&code.bytes),
+        (Vendor::Nvidia, Format::Assembly) => {
+            let (processor, said) = (options.gpu.processor(), &mut Vec::new());
+            let measured = libraries::ptxas(options)
+                .and_then(|ptxas| nvidia::assemble(&ptxas, &code.bytes, processor, options.level, &mut manifest, said));
+            // The image does not need it, so it must not fail for it.
+            if let Err(error) = measured {
+                tracing::debug!(%error, "the kernels are not measured");
+            }
+            listings::of_assembly(&code.bytes)
+        }
+    };
+    Ok(Inspection { listings, manifest })
 }
 
 /// Makes one image of the compiled [parts](crate::Unit::is_part) of a module, in the order of their units.

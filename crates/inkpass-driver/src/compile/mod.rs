@@ -10,8 +10,9 @@ use inkpass::inkwell::module::Module;
 use inkpass::{
     CallStackLevel, Error, ErrorKind, Observer, OptLevel, Result, RunOptions, Source, Validate, ir, verify_result,
 };
-use inkpass_device::Build;
+use inkpass_device::{Build, Image};
 use inkpass_gpu::Manifest;
+use inkpass_report::Report;
 use tracing::debug;
 
 use crate::capture::{Capture, StopAtBrokenIr};
@@ -56,7 +57,7 @@ impl Compilation<'_, '_> {
         let made = match self.task.stage {
             Stage::Whole => return self.whole(),
             Stage::Write(finished) => return self.write_finished(finished),
-            Stage::Join(division, codes) => return self.join(division, codes),
+            Stage::Join(division, codes, records) => return self.join(division, codes, records),
             Stage::Divide => self.divide()?,
             Stage::Unit(unit) => self.compile_unit(unit)?,
             Stage::Launch(launcher, unit, key) => {
@@ -196,9 +197,7 @@ impl Compilation<'_, '_> {
     ) -> Result<bool> {
         let pipeline = &self.recipe.pipeline;
         self.trail.enter(trail::RUNNING_PASSES);
-        if let Some(page) = &mut self.reporter.page {
-            page.start(module);
-        }
+        self.start_page(module);
         let outcome = self.observed(|options, observers| {
             let Some(build) = build else { return pipeline.run_with(module, options, observers) };
             let mut outcome = build.lower(module, libraries, options, observers)?;
@@ -209,8 +208,29 @@ impl Compilation<'_, '_> {
         if let Some(page) = &mut self.reporter.page {
             page.finish(module);
         }
+        self.reporter.check_followed(self.recipe.report_functions.as_ref());
         self.reporter.report_outcome(&outcome);
         Ok(outcome.changed() || pipeline.has_llvm_passes())
+    }
+
+    fn start_page(&mut self, module: &Module<'_>) {
+        if let Some(page) = &mut self.reporter.page {
+            page.start(module);
+        }
+    }
+
+    /// Generates the image, and shows its code in the report.
+    fn emit(&mut self, build: &Build, module: &mut Module<'static>) -> Result<Image> {
+        self.trail.enter(trail::GENERATING_CODE);
+        if !self.reporter.page.as_ref().is_some_and(Report::follows_any) {
+            return self.observed(|options, observers| build.emit(module, options, observers));
+        }
+        let (image, inspection) = self.observed(|options, observers| build.emit_inspected(module, options, observers))?;
+        if let Some(page) = &mut self.reporter.page {
+            page.add_manifest(&inspection.manifest);
+            page.add_code(inspection.listings);
+        }
+        Ok(image)
     }
 
     /// Gives `run` the options and observers that every pipeline in a worker runs with.
@@ -274,8 +294,7 @@ impl Compilation<'_, '_> {
             }
             Product::Image => {
                 let build = build.ok_or_else(|| Error::of_kind(ErrorKind::Usage, "an image needs `Recipe::device`"))?;
-                self.trail.enter(trail::GENERATING_CODE);
-                let image = self.observed(|options, observers| build.emit(module, options, observers))?;
+                let image = self.emit(build, module)?;
                 self.reporter.report_all(&image.diagnostics);
                 *manifest = Some(image.manifest);
                 output.map(|path| Staged::bytes(path, &image.bytes))

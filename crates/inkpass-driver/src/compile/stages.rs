@@ -9,7 +9,7 @@ use crate::output::Staged;
 use crate::second_core;
 use crate::task::Purpose;
 use crate::trail::{self, Trail};
-use crate::units::{self, Division, Finished, Made};
+use crate::units::{self, Division, Finished, Made, Records};
 
 impl Compilation<'_, '_> {
     pub(super) fn divide(&mut self) -> Result<Option<Made>> {
@@ -20,6 +20,7 @@ impl Compilation<'_, '_> {
         let mut build = Build::new(module, device)?;
         let pipeline = &self.recipe.pipeline;
         self.trail.enter(trail::RUNNING_PASSES);
+        self.start_page(module);
         self.observed(|options, observers| {
             // Its result is verified below, and a crash before that is replayed with every check.
             let mut lowering = options.clone();
@@ -30,6 +31,10 @@ impl Compilation<'_, '_> {
         if self.purpose != Purpose::Compile {
             return self.verify(module).map(|()| None);
         }
+        if let Some(page) = &mut self.reporter.page {
+            page.finish(module);
+        }
+        self.reporter.check_followed(self.recipe.report_functions.as_ref());
         let units = self.verify_and_divide(module, &build, units.split)?;
         Ok(Some(Made::Division(Division { units, manifest: build.manifest(module)? })))
     }
@@ -73,6 +78,7 @@ impl Compilation<'_, '_> {
         let module = Box::leak(Box::new(module));
         let build = Build::of_unit(module, &device, unit)?;
         self.trail.enter(trail::RUNNING_PASSES);
+        self.start_page(module);
         self.observed(|options, observers| {
             units.optimizer.run_with(module, &build.run_options(options), observers)?;
             build.check(module, options, observers)
@@ -81,17 +87,25 @@ impl Compilation<'_, '_> {
         if self.purpose != Purpose::Compile {
             return Ok(None);
         }
-        self.trail.enter(trail::GENERATING_CODE);
-        let mut image = self.observed(|options, observers| build.emit(module, options, observers))?;
+        if let Some(page) = &mut self.reporter.page {
+            page.finish(module);
+        }
+        let mut image = self.emit(&build, module)?;
         self.reporter.report_all(&std::mem::take(&mut image.diagnostics));
         Ok(Some(Made::Unit(image)))
     }
 
-    pub(super) fn join(&mut self, division: &Division, codes: &[Option<Image>]) -> Result<Vec<Staged>> {
+    pub(super) fn join(&mut self, division: &Division, codes: &[Option<Image>], records: &Records) -> Result<Vec<Staged>> {
         let (_, device) = units::settings(self.recipe)?;
         self.trail.enter(trail::JOINING);
+        if let Some(page) = &mut self.reporter.page {
+            records.add_to(page);
+        }
         let (finished, said) = units::join(division, codes.iter().flatten().cloned().collect(), device)?;
         self.reporter.report_all(&said);
+        if let Some(page) = &mut self.reporter.page {
+            page.add_manifest(&finished.manifest);
+        }
         let staged = self.write_finished(&finished)?;
         self.reporter.hand_on(Made::Finished(finished))?;
         Ok(staged)

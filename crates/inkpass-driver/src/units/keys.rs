@@ -75,8 +75,12 @@ impl<'a> Keys<'a> {
         self.units.optimizer.is_plain() && self.recipe.run_options.validate == Validate::Off
     }
 
-    pub(crate) fn of_units(&self, units: &[Unit]) -> Result<Vec<Key>> {
+    pub(crate) fn of_units(&self, units: &[Unit], has_report: bool) -> Result<Vec<Key>> {
         let mut common = self.common.clone();
+        // An entry then holds the unit's part of the report.
+        if has_report {
+            common.value(&self.recipe.report_functions);
+        }
         if units.iter().any(|unit| !unit.is_part)
             && let Some(path) = inkpass_device::finisher(self.device)?
         {

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use inkpass::{Error, ErrorKind, Result, Source};
 use inkpass_device::Unit;
+use inkpass_report::Functions;
 use serde::{Deserialize, Serialize};
 
 use super::keys::{Key, Keys};
@@ -17,6 +18,7 @@ use crate::console::Console;
 use crate::driver::Driver;
 use crate::job::Job;
 use crate::os::{self, Recorder};
+use crate::recipe::Recipe;
 use crate::task::{Purpose, Stage, Task};
 
 /// Enough of a launcher's last words to see what is wrong.
@@ -44,6 +46,15 @@ struct Request {
     input: String,
     key: [u8; 32],
     unit: Unit,
+    report: Option<Reporting>,
+}
+
+/// What a job with a report wants of a unit. The far end has only a recipe, and no job.
+#[derive(Serialize, Deserialize)]
+struct Reporting {
+    remarks: bool,
+    analysis_remarks: bool,
+    functions: Option<String>,
 }
 
 impl Launcher {
@@ -86,7 +97,13 @@ pub(crate) fn launch(task: &Task<'_>, launcher: &Launcher, unit: &Unit, key: &Ke
         return Err(Error::of_kind(ErrorKind::Usage, "the launcher's command is empty"));
     };
     launcher.forget(task.input, key);
-    let request = Request { input: task.name(), key: *key.as_bytes(), unit: unit.clone() };
+    let Recipe { run_options, report_functions, .. } = &task.driver.recipe;
+    let report = task.job.report.as_ref().map(|_| Reporting {
+        remarks: run_options.remarks,
+        analysis_remarks: run_options.analysis_remarks,
+        functions: report_functions.as_ref().map(|it| it.pattern().to_owned()),
+    });
+    let request = Request { input: task.name(), key: *key.as_bytes(), unit: unit.clone(), report };
     let path = std::path::absolute(launcher.request_path(task.input, key))
         .and_then(|path| record::write(&path, &ANY_REQUEST, &request).map(|()| path))
         .map_err(|cause| {
@@ -119,17 +136,25 @@ impl Driver {
     pub fn run_unit(&self, request: &Path, console: &dyn Console) -> Result<()> {
         settings(&self.recipe)?;
         let shown = request.display();
-        let Some(Request { input, key, unit }) = record::read(request, &ANY_REQUEST) else {
+        let Some(Request { input, key, unit, report }) = record::read(request, &ANY_REQUEST) else {
             return Err(failure(format!("`{shown}` is missing, or is no request for a unit"))
                 .help("every machine must see the launcher's folder under one path"));
         };
         let key = Key::from_bytes(key);
-        if Keys::new(&self.recipe)?.of_units(std::slice::from_ref(&unit))? != [key] {
+        let mut driver = Self { limits: self.limits.clone(), ..Self::new(self.recipe.clone()) };
+        let (mut job, claims) = (Job::new(Source::bytes(input, [])), Claims::default());
+        if let Some(Reporting { remarks, analysis_remarks, functions }) = report {
+            let Recipe { run_options, report_functions, .. } = &mut driver.recipe;
+            (run_options.remarks, run_options.analysis_remarks) = (remarks, analysis_remarks);
+            *report_functions = functions.as_deref().map(Functions::matching).transpose()?;
+            // The worker of a unit writes no page.
+            job.report = Some(PathBuf::new());
+        }
+        if Keys::new(&driver.recipe)?.of_units(std::slice::from_ref(&unit), job.report.is_some())? != [key] {
             return Err(failure(format!("`{shown}` is for another build of the tool, or for other options"))
                 .help("every machine must have the same tool, and the same `ptxas` or `ld.lld`"));
         }
-        let (job, claims) = (Job::new(Source::bytes(input, [])), Claims::default());
-        let task = Task { stage: Stage::Unit(&unit), ..Task::new(self, &job, &claims) };
+        let task = Task { stage: Stage::Unit(&unit), ..Task::new(&driver, &job, &claims) };
         let ended = Child::run(&task, Purpose::Compile, Recorder::shared().map_err(system_error)?, console)?;
         let result = result_path(request);
         record::write(&result, &key, &ended)

@@ -5,6 +5,7 @@ mod files;
 mod keys;
 mod launcher;
 mod made;
+mod pages;
 mod record;
 mod spread;
 
@@ -17,14 +18,15 @@ pub(crate) use self::keys::Key;
 pub use self::launcher::Launcher;
 pub(crate) use self::launcher::launch;
 pub(crate) use self::made::{Division, Finished, Made, join};
+pub(crate) use self::pages::Records;
 pub(crate) use self::spread::{Shared, Spread};
 use crate::job::{Job, is_standard_stream};
 use crate::recipe::{Product, Recipe};
 
 /// How an image is compiled in [units](inkpass_device::Unit), each in a worker of its own.
 ///
-/// The image is the same however many workers there are, and with any cache and launcher. A job then has no report,
-/// remarks or trace, as each of those follows one module through one process.
+/// The image is the same however many workers there are, and with any cache and launcher. A job then has no file
+/// of remarks and no trace, as each of those follows one module through one process.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Units {
@@ -59,8 +61,8 @@ pub(crate) fn settings(recipe: &Recipe) -> Result<(&Units, &Options)> {
 pub(crate) fn check(recipe: &Recipe, jobs: &[Job]) -> Result<()> {
     let (units, _) = settings(recipe)?;
     for job in jobs {
-        if job.report.is_some() || job.remarks.is_some() || job.trace.is_some() || job.validate_against.is_some() {
-            return Err(usage("a job in units has no report, remarks, trace or module to compare with"));
+        if job.remarks.is_some() || job.trace.is_some() || job.validate_against.is_some() {
+            return Err(usage("a job in units has no remarks, trace or module to compare with"));
         }
         if units.split == Split::Kernel && job.output.as_deref().is_some_and(is_standard_stream) {
             return Err(usage("an image for each kernel cannot go to standard output"));

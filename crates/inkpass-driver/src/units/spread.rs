@@ -10,7 +10,7 @@ use tracing::debug;
 
 use super::keys::{Key, Keys};
 use super::made::{Division, Finished, Made};
-use super::{Cache, Units, settings};
+use super::{Cache, Records, Units, settings};
 use crate::child::Ended;
 use crate::os;
 use crate::recipe::Recipe;
@@ -54,7 +54,8 @@ impl<'a> Shared<'a> {
     }
 
     fn job_key(&self, task: &Task<'_>) -> Option<Key> {
-        self.cache().and(self.keys.as_ref())?.of_job(task.input, task.libraries)
+        // A report is made of the units' records.
+        self.cache().and(self.keys.as_ref()).filter(|_| task.job.report.is_none())?.of_job(task.input, task.libraries)
     }
 
     /// Tidies up after the last job, and returns a warning if the cache could not be written.
@@ -81,14 +82,15 @@ pub(crate) struct Spread<'a> {
     /// What each worker said, in the order of their steps.
     said: std::collections::BTreeMap<Step, Ended>,
     reused: usize,
+    pub(crate) records: Records,
 }
 
 impl<'a> Spread<'a> {
     /// Looks for the whole job in the cache.
     pub(crate) fn new(shared: &'a Shared<'a>, task: &Task<'_>) -> Self {
-        let (finished, division, unit_keys, codes, said) = Default::default();
+        let (finished, division, unit_keys, codes, said, records) = Default::default();
         let job_key = shared.job_key(task);
-        let mut spread = Self { shared, job_key, finished, division, unit_keys, codes, said, reused: 0 };
+        let mut spread = Self { shared, job_key, finished, division, unit_keys, codes, said, reused: 0, records };
         if let Some(mut entry) = job_key.and_then(|key| shared.cache()?.get(&key))
             && let Some(Made::Finished(finished)) = entry.made.take()
         {
@@ -117,7 +119,7 @@ impl<'a> Spread<'a> {
                     None => Stage::Unit(&division.units[index]),
                 }
             }
-            (Step::Last, Some(division), _) => Stage::Join(division, &self.codes),
+            (Step::Last, Some(division), _) => Stage::Join(division, &self.codes, &self.records),
         }
     }
 
@@ -128,6 +130,7 @@ impl<'a> Spread<'a> {
         {
             self.shared.store(key, ended);
         }
+        self.records.take(step, ended, false);
         let made = ended.made.take().filter(|_| ended.errors.is_empty());
         self.said.insert(step, ended.take_words());
         let mut steps = match (step, made) {
@@ -151,7 +154,7 @@ impl<'a> Spread<'a> {
     fn divide(&mut self, task: &Task<'_>, division: Division) -> Result<Vec<Step>> {
         self.codes = vec![None; division.units.len()];
         if let Some(keys) = &self.shared.keys {
-            self.unit_keys = keys.of_units(&division.units)?;
+            self.unit_keys = keys.of_units(&division.units, task.job.report.is_some())?;
         }
         for (index, key) in self.unit_keys.iter().enumerate().filter(|_| self.shared.may_reuse()) {
             let earlier = || {
@@ -167,6 +170,7 @@ impl<'a> Spread<'a> {
                 for diagnostic in &mut entry.said {
                     diagnostic.input = Some(task.name());
                 }
+                self.records.take(Step::Unit(index), &mut entry, true);
                 self.said.insert(Step::Unit(index), entry);
                 self.reused += 1;
             }

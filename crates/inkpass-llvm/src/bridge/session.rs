@@ -42,8 +42,10 @@ pub struct Plan<'a> {
     pub logging: Logging,
     /// Whether LLVM checks each pass on made-up debug information.
     pub debugify_each: bool,
-    /// Whether every remark is reported, not only those that LLVM's options pick.
+    /// Whether every passed and missed remark is reported, not only those that LLVM's options pick.
     pub all_remarks: bool,
+    /// The same for the remarks of analysis.
+    pub all_analyses: bool,
     /// What LLVM's passes may assume and do. It has no [mistake](Tuning::mistake).
     pub tuning: &'a Tuning,
 }
@@ -72,7 +74,7 @@ fn with_session<T>(
         }
         bridge.llvm.machine.prepare(host.processor());
     }
-    messages::redirect(context, plan.all_remarks, &|message| bridge.message(message), || {
+    messages::redirect(context, (plan.all_remarks, plan.all_analyses), &|message| bridge.message(message), || {
         // SAFETY: the context, the machine and the bridge all outlive the session.
         unsafe {
             let (module, machine) = (module.as_mut_ptr(), Machine::raw(plan.machine));

@@ -37,12 +37,14 @@ function drawCall(functions, row, above, tree) {
   const hasBranch = callees.length > 0 || leftOut > 0;
 
   const fold = element("span", "fold", hasBranch ? "▸" : "\u00a0");
-  const name = element("span", shown.size ? "symbol" : "symbol dim", shown.name || "(unnamed)");
-  name.title = shown.size ? counted(shown.size, "instruction") : "only declared";
+  const name = element("span", shown.size ? "symbol" : "symbol dim", readable(shown.name) || "(unnamed)");
+  name.title = `${shown.name}: ${shown.size ? counted(shown.size, "instruction") : "only declared"}`;
   const tags = [isRecursive && "recursive", both.some((it) => it.callsIndirectly) && "indirect calls"].filter(Boolean);
-  const label = element("span", "", name, ...tags.flatMap((tag) => [" ", element("span", "tag", tag)]));
+  const label = element("span", "", name, ...tags.flatMap((text) => [" ", tag(text)]));
   const who = element(hasBranch ? "button" : "span", "who", fold, label);
-  const beside = element("span", "beside", besideLabel(functions, row, tree.hasTwin));
+  const followed = functionsByName.get(shown.name)?.[0];
+  const opener = followed && titled(link(placeOfFunction(followed), "→"), "Show its history");
+  const beside = element("span", "beside", ...spaced(besideLabel(functions, row, tree.hasTwin), opener));
   const drawn = element("div", above.length ? "" : "tree", element("div", "call", who, beside));
   if (!hasBranch) return drawn;
 
@@ -77,24 +79,19 @@ function kernelRows({ functions, kernels }) {
   return [...rows.values()];
 }
 
-function drawCalls() {
-  const [stage, filter, to] = [byId("stage"), byId("kernel-filter"), byId("trees")];
-  stage.append(...run.calls.map((trees) => element("option", "", trees.stage)));
-  stage.hidden = !run.calls.length;
-  filter.hidden = run.calls.every((trees) => trees.kernels < 10);
-
-  function refresh() {
-    const trees = run.calls[stage.selectedIndex];
-    if (!trees) return to.replaceChildren(note("The run failed, so there is no result."));
-    if (!trees.kernels) return to.replaceChildren(note("The module has no kernels."));
-    const rows = kernelRows(trees).filter((row) => trees.functions[row.own].name.includes(filter.value));
-    const hasTwins = rows.some((row) => row.twin !== undefined);
-    const headings = element("div", "columns", element("span", "", "kernel"), hasTwins && element("span", "", "its twin"));
-    to.replaceChildren(rows.length ? headings : note("No kernel matches."));
-    appendInSteps(to, rows, 50, (row) =>
-      drawCall(trees.functions, row, [], { hasTwin: row.twin !== undefined, rowsToOpen: ROWS_OPEN_AT_FIRST }),
-    );
-  }
-  stage.onchange = filter.oninput = refresh;
-  refresh();
+function showCalls() {
+  const [stage, to, matches] = [byId("stage"), byId("trees"), bindFilter("kernel-filter", "find")];
+  stage.replaceChildren(...run.calls.map((trees) => element("option", "", trees.stage)));
+  Object.assign(stage, { hidden: !run.calls.length, selectedIndex: Number(state.stage) || 0 });
+  stage.onchange = () => adjust({ stage: stage.selectedIndex });
+  const trees = run.calls[stage.selectedIndex];
+  if (!trees) return to.replaceChildren(note("The run failed, so there is no result."));
+  if (!trees.kernels) return to.replaceChildren(note("The module has no kernels."));
+  const rows = kernelRows(trees).filter(({ own }) => matches(trees.functions[own].name, demangled(trees.functions[own].name)));
+  const hasTwins = rows.some((row) => row.twin !== undefined);
+  const headings = element("div", "columns", element("span", "", "kernel"), hasTwins && element("span", "", "its twin"));
+  to.replaceChildren(rows.length ? headings : note("No kernel matches."));
+  appendInSteps(to, rows, 50, (row) =>
+    drawCall(trees.functions, row, [], { hasTwin: row.twin !== undefined, rowsToOpen: ROWS_OPEN_AT_FIRST }),
+  );
 }

@@ -1,7 +1,6 @@
-// The run, and what every section needs. Text from the run goes only into text nodes and `title` attributes.
+// What every part of the page needs. Text from the run goes only into text nodes and `title` attributes.
 
 const byId = (id) => document.getElementById(id);
-const run = JSON.parse(byId("run").textContent);
 
 function element(tag, classes, ...children) {
   const made = document.createElement(tag);
@@ -17,14 +16,38 @@ function linkButton(text, act) {
 }
 
 const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
-const number = (value) => value.toLocaleString("en-US");
+const largest = (items, of) => items.reduce((most, item) => Math.max(most, of(item)), 0);
+const digits = new Intl.NumberFormat("en-US");
+const number = (value) => digits.format(value);
 const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
 const signed = (value) => (value > 0 ? `+${number(value)}` : value < 0 ? `−${number(-value)}` : "");
 const note = (text) => element("p", "note", text);
+const tag = (text, classes = "") => element("span", `tag ${classes}`, text);
+const spaced = (...parts) => parts.filter(Boolean).flatMap((part) => [part, " "]);
+const titled = (made, title) => Object.assign(made, { title });
 
 function duration(nanoseconds) {
   const [scale, unit] = nanoseconds >= 9995e5 ? [1e9, "s"] : nanoseconds >= 9995e2 ? [1e6, "ms"] : [1e3, "µs"];
   return `${number(Number((nanoseconds / scale).toPrecision(3)))} ${unit}`;
+}
+
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+// Tells whether a text has every word of `query`, in any case.
+function matcher(query) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return (...texts) => {
+    const all = words.length ? texts.join(" ").toLowerCase() : "";
+    return words.every((word) => all.includes(word));
+  };
 }
 
 // Appends the first `step` items, and a button for the next, so that a long list costs nothing until it is read.
@@ -43,30 +66,29 @@ function appendInSteps(to, items, step, draw, from = 0) {
   to.append(more);
 }
 
-// The passes in pipeline order, each with its depth, its start, and the module's size before and after it.
-const passes = [];
-
-function layOut(ids, depth, start, size) {
-  for (const id of ids) {
-    const pass = Object.assign(run.passes[id], { id, depth, start, sizeBefore: size });
-    passes.push(pass);
-    size = pass.sizeAfter = layOut(pass.children, depth + 1, start, size) + pass.growth;
-    start += pass.nanoseconds;
-    pass.isIdle =
-      !pass.diffs.length && !pass.diffsLeftOut && !pass.isUnprinted && size === pass.sizeBefore &&
-      !(pass.isRust && pass.changingRuns) && pass.children.every((child) => run.passes[child].isIdle);
-  }
-  return size;
+function option(classes, choose, ...children) {
+  const row = element("div", classes, ...children);
+  row.setAttribute("role", "option");
+  row.onclick = choose;
+  return row;
 }
 
-const lastSize = layOut(run.top, 0, 0, run.firstSize);
-const totalTime = sum(run.top, (id) => run.passes[id].nanoseconds);
+// Marks `row` as the chosen one of `list`, and brings it into view. `scrollIntoView` would move the page too.
+function markChosen(list, row) {
+  list.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", false);
+  if (!row) return;
+  row.setAttribute("aria-selected", true);
+  const lowest = row.offsetTop + row.offsetHeight - list.clientHeight;
+  list.scrollTop = Math.max(lowest, Math.min(list.scrollTop, row.offsetTop));
+}
 
-// Each section that shows the selected pass adds a function here.
-const onSelect = [];
-let selected = null;
-
-function select(pass) {
-  selected = pass;
-  onSelect.forEach((show) => show(pass));
+function stepByKeys(list) {
+  list.onkeydown = (event) => {
+    const move = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity }[event.key];
+    const rows = [...list.querySelectorAll("[role=option]:not([hidden])")];
+    if (!move || !rows.length) return;
+    event.preventDefault();
+    const at = rows.findIndex((row) => row.ariaSelected === "true");
+    rows[Math.max(0, Math.min(rows.length - 1, at + move))].click();
+  };
 }

@@ -1,6 +1,6 @@
-// What the selected pass did to each function.
+// What a pass did to a function.
 
-const LINES_OPEN_AT_FIRST = 400;
+const LINES_AT_ONCE = 1000;
 const MOST_PAIRS = 40000;
 
 const words = (line) => line.slice(1).match(/[%@]?[\w.$]+|\s+|[^]/gu) ?? [];
@@ -36,65 +36,36 @@ function markedPair(pair) {
   });
 }
 
-function diffLines(diff) {
-  const lines = diff.text.split("\n").slice(0, -1);
-  const parts = lines.map((line) => [line[0] === "@" ? `  ⋯ ${counted(Number(line.slice(1)), "line")}` : line]);
-  for (let at = 0; at < lines.length; at++) {
-    const first = at;
-    while (lines[at]?.[0] === "-") at++;
-    for (let old = first, next = at; old < at && lines[next]?.[0] === "+"; old++) {
-      const marked = markedPair([lines[old], lines[next]]);
-      if (marked) [parts[old], parts[next++]] = marked;
+function diffLines(step, text) {
+  const lines = readable(text).split("\n").slice(0, -1);
+  // Each removed line's partner: the next added one that is like it. They are sought as the lines are drawn.
+  const [parts, kinds] = [new Map(), { "+": "added", "-": "removed", "@": "skipped" }];
+  let next = 0;
+  function draw(line, at) {
+    if (line[0] === "-") {
+      if (lines[at - 1]?.[0] !== "-") for (next = at; lines[next]?.[0] === "-"; ) next++;
+      const marked = lines[next]?.[0] === "+" && markedPair([line, lines[next]]);
+      if (marked) parts.set(at, marked[0]).set(next++, marked[1]);
     }
+    const plain = line[0] === "@" ? `  ⋯ ${counted(Number(line.slice(1)), "line")}` : line;
+    return element("div", kinds[line[0]], ...(parts.get(at) ?? [plain]));
   }
-  const kinds = { "+": "added", "-": "removed", "@": "skipped" };
   const drawn = element("div", "lines");
-  lines.forEach((line, at) => drawn.append(element("div", kinds[line[0]], ...parts[at])));
-  if (diff.linesLeftOut) drawn.append(element("div", "skipped", `  ⋯ ${counted(diff.linesLeftOut, "more line")} left out`));
+  if (step.linesLeftOut) drawn.append(element("div", "skipped", `  ${counted(step.linesLeftOut, "line")} left out at the end`));
+  appendInSteps(drawn, lines, LINES_AT_ONCE, draw);
   return drawn;
 }
 
-function drawDiff(diff, isOpen) {
-  const tag = { cloned: "clone, against its original", added: "new", removed: "removed" }[diff.kind];
-  const facts = [
-    element("span", "symbol", diff.function),
-    diff.added && element("span", "plus", signed(diff.added)),
-    diff.removed && element("span", "minus", signed(-diff.removed)),
-    tag && element("span", diff.kind === "cloned" ? "tag clone" : "tag", tag),
-    diff.isCombined && element("span", "tag", "several passes together"),
-  ];
-  const details = element("details", "diff", element("summary", "", ...facts.flatMap((fact) => (fact ? [fact, " "] : []))));
-  details.ontoggle = () => details.open && details.children.length === 1 && details.append(diffLines(diff));
-  details.open = isOpen;
-  details.ontoggle();
-  return details;
+function drawDiff(step) {
+  if (step.kind === "removed") return note("It removed the function.");
+  return later(step.text, (text) => diffLines(step, text));
 }
 
-function whyNoDiffs(pass) {
-  if (pass.isGroup && !pass.isIdle) return "The passes inside this group have the diffs.";
-  if (!pass.changingRuns) return "It changed nothing.";
-  return "No function reads differently. It may have changed globals, metadata or attributes.";
-}
-
-function drawChanges() {
-  const [facts, to] = [element("span", "dim"), byId("diffs")];
-  const heading = document.createTextNode("Changes");
-  byId("changes").firstElementChild.replaceChildren(heading, facts);
-  onSelect.push((pass) => {
-    heading.textContent = `Changes by ${pass.name}`;
-    facts.textContent = `${counted(pass.diffs.length, "diff")} · ${counted(pass.runs, "run")} · ${duration(pass.nanoseconds)}`;
-    to.replaceChildren();
-    to.scrollTop = 0;
-    if (pass.diffsLeftOut) to.append(note(`Up to ${counted(pass.diffsLeftOut, "diff")} left out to bound the report.`));
-    if (pass.isUnprinted) to.append(note("Its diffs were left out to bound the report."));
-    if (!to.children.length && !pass.diffs.length) to.append(note(whyNoDiffs(pass)));
-    // Clones say most about what a pass is for, and removed functions least.
-    const rank = (diff) => ["cloned", "changed", "added", "removed"].indexOf(diff.kind);
-    let lines = 0;
-    appendInSteps(to, [...pass.diffs].sort((a, b) => rank(a) - rank(b)), 100, (diff) => {
-      const isOpen = lines < LINES_OPEN_AT_FIRST && diff.kind !== "removed";
-      lines += diff.added + diff.removed + 10;
-      return drawDiff(diff, isOpen);
-    });
-  });
+function diffFacts(step) {
+  const kind = { cloned: "clone, against its original", added: "new", removed: "removed" }[step.kind];
+  return spaced(
+    step.added && element("span", "plus", signed(step.added)),
+    step.removed && element("span", "minus", signed(-step.removed)),
+    kind && tag(kind, step.kind === "cloned" ? "clone" : ""),
+  );
 }

@@ -1,37 +1,55 @@
-// The header, and the order in which the page is drawn.
+// The header, and which view is shown.
 
-function drawHeader() {
-  document.title = `${run.input} · inkpass report`;
+const VIEWS = {
+  functions: ["Functions", showFunctions],
+  passes: ["Passes", showPasses],
+  remarks: ["Remarks and warnings", showRemarks],
+  calls: ["Call trees", showCalls],
+};
+
+function drawHeader(isPartial) {
+  document.title = `${errors.length ? "Failed: " : ""}${run.input} · inkpass report`;
   Object.assign(byId("input"), { textContent: run.input.split("/").pop(), title: run.input });
-  byId("pipeline").textContent = [run.pipeline || "no passes", run.triple].filter(Boolean).join(" · ");
-  const total = (value, label, section, classes) =>
-    Object.assign(element("a", classes, element("b", "", value), label), { href: `#${section}` });
-  const warnings = withSeverity("warning").length + run.messages.warnings.leftOut;
-  const remarks = withSeverity("remark").length + run.messages.rustRemarks.leftOut + run.messages.llvmRemarks.leftOut;
-  const leaves = passes.filter((pass) => !pass.isGroup);
-  byId("totals").append(
-    total(duration(totalTime), "in passes", "timeline"),
-    total(`${number(sum(leaves, (pass) => !pass.isIdle))} of ${number(leaves.length)}`, "passes made changes", "passes"),
-    total(`${number(run.firstSize)} → ${number(lastSize)}`, "instructions", "size"),
-    total(number(warnings), warnings === 1 ? "warning" : "warnings", "messages", warnings ? "warning" : ""),
-    total(number(remarks), remarks === 1 ? "remark" : "remarks", "messages"),
-    omissions().length ? total("Partial", "see what is left out", "left-out", "warning") : "",
-  );
+  byId("pipeline").textContent = [run.pipeline || "no passes", run.triple, run.processor].filter(Boolean).join(" · ");
+  const total = (value, label, wanted, classes = "") =>
+    Object.assign(link(wanted, element("b", "", value), label), { className: classes });
+  const { error, warning, missed } = run.counts;
+  const partial = isPartial && total("Partial", "see what is left out", {}, "warning");
+  if (partial) partial.onclick = () => Boolean(byId("left-out").scrollIntoView());
+  const totals = [
+    error && total("Failed", counted(error, "error"), { view: "remarks", only: "error" }, "error"),
+    total(duration(run.totalTime), run.cachedUnits.length ? "in passes, over all units" : "in passes", { view: "passes" }),
+    !error && total(`${number(run.firstSize)} → ${number(run.lastSize)}`, "instructions", { view: "passes" }),
+    (warning || !error) && total(number(warning), warning === 1 ? "warning" : "warnings", { view: "remarks", only: "warning" }, warning ? "warning" : ""),
+    (missed || !error) && total(number(missed), "missed", { view: "remarks", only: "missed" }),
+    partial,
+  ];
+  byId("totals").append(...totals.filter(Boolean));
+  const [units, cached] = [run.cachedUnits.length, sum(run.cachedUnits, Number)];
+  if (units) byId("cache").textContent = `${counted(units, "unit")}: ${number(units - cached)} compiled, ${number(cached)} from the cache`;
 }
 
-function firstToShow() {
-  const failed = run.passes[withSeverity("error")[0]?.pass];
-  const clones = passes.find((pass) => pass.diffs.some((diff) => diff.kind === "cloned"));
-  const withDiffs = passes.filter((pass) => pass.diffs.length);
-  return failed ?? clones ?? withDiffs.find((pass) => pass.isRust) ?? withDiffs[0] ?? passes[0];
+function show() {
+  state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  if (!Object.hasOwn(VIEWS, state.view)) state = { ...((errors[0] && placeOfMessage(errors[0])) ?? { view: "functions" }), ...state };
+  if (!Object.hasOwn(VIEWS, state.view)) state.view = "functions";
+  const tabs = Object.entries(VIEWS).map(([view, [title]]) => {
+    byId(`${view}-view`).hidden = view !== state.view;
+    return Object.assign(link({ view }, title), { ariaCurrent: view === state.view ? "page" : null });
+  });
+  byId("views").replaceChildren(...tabs);
+  byId("mangled").checked = Boolean(state.mangled);
+  if (isOutdated("failure")) drawFailure();
+  VIEWS[state.view][1]();
 }
 
-drawHeader();
-drawTimeline();
-drawSize();
-drawPasses();
-drawChanges();
-drawCalls();
-drawMessages();
-drawOmissions();
-if (passes.length) select(firstToShow());
+whileBusy(async () => {
+  await readRun();
+  const leftOut = omissions();
+  drawHeader(leftOut.length > 0);
+  drawOmissions(leftOut);
+  byId("mangled").parentElement.hidden = !readableNames.size;
+  byId("mangled").onchange = () => adjust({ mangled: byId("mangled").checked && 1 });
+  window.onhashchange = show;
+  show();
+});

@@ -83,7 +83,7 @@ impl Pipeline {
     }
 
     fn plan<'a>(&'a self, options: &'a RunOptions, machine: Option<&'a Machine>) -> Plan<'a> {
-        let RunOptions { logging, debugify_each, remarks, .. } = *options;
+        let RunOptions { logging, debugify_each, remarks, analysis_remarks, .. } = *options;
         Plan {
             pipeline: &self.lowered,
             extensions: &self.extensions,
@@ -91,6 +91,7 @@ impl Pipeline {
             logging,
             debugify_each,
             all_remarks: remarks,
+            all_analyses: analysis_remarks,
             tuning: &options.tuning,
         }
     }

@@ -24,6 +24,8 @@ pub struct RunOptions {
     pub call_stack_level: CallStackLevel,
     /// Collect the remarks of every pass on what it did and missed.
     pub remarks: bool,
+    /// Collect the remarks of analysis too, which often say why something was missed.
+    pub analysis_remarks: bool,
     /// Have LLVM list each pass on standard error.
     pub logging: Logging,
     /// Have LLVM give the module made-up debug information before each pass, and say what the pass lost.
@@ -48,6 +50,7 @@ impl Default for RunOptions {
             validate: Validate::Off,
             call_stack_level: CallStackLevel::default(),
             remarks: false,
+            analysis_remarks: false,
             logging: Logging::Off,
             debugify_each: false,
             cpu: String::new(),

@@ -162,7 +162,8 @@ impl<'ir> Instruction<'ir> {
             Opcode::CatchRet => Kind::CatchReturn(CatchReturn(self)),
             Opcode::CleanupRet => Kind::CleanupReturn(CleanupReturn(self)),
             // The last two exist only while one of LLVM's passes is at work.
-            Opcode::Unreachable | Opcode::UserOp1 | Opcode::UserOp2 => Kind::Unreachable,
+            // LLVM's two opcodes for a pass's own use are in no valid IR.
+            _ => Kind::Unreachable,
         }
     }
 }
