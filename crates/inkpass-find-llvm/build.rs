@@ -36,7 +36,9 @@ fn explain_absence(major: u32, variable: &str, prefix: Option<&Path>) {
     for other in VERSIONS.into_iter().filter(|&other| find(other, prefix).is_some()) {
         println!("cargo::error=LLVM {other} is there. To use it, {}.", use_instead(other));
     }
-    println!("cargo::error=On Debian: apt-get install llvm-{major}-dev libpolly-{major}-dev libzstd-dev zlib1g-dev g++");
+    println!(
+        "cargo::error=On Debian: apt-get install llvm-{major}-dev libpolly-{major}-dev libzstd-dev zlib1g-dev g++"
+    );
     println!("cargo::error=Elsewhere: install it, and set {variable} to the folder that holds bin/llvm-config.");
     println!("cargo::error=Then run `cargo clean`, as llvm-sys remembers that it found none.");
 }
@@ -47,7 +49,9 @@ fn main() {
         [] => DEFAULT,
         [only] => only,
         [older, .., newer] => {
-            println!("cargo::error=inkpass's features `llvm{older}-1` and `llvm{newer}-1` are both on, and it takes one.");
+            println!(
+                "cargo::error=inkpass's features `llvm{older}-1` and `llvm{newer}-1` are both on, and it takes one."
+            );
             return println!("cargo::error=For LLVM {older}, {}, or pass `--no-default-features`.", use_instead(older));
         }
     };

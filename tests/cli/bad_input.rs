@@ -51,7 +51,10 @@ fn bitcode_from_a_newer_llvm_names_both_versions() {
     folder.write("newer.bc", bitcode);
     let own = inkpass::versions::LLVM_MAJOR;
     let ran = folder.run("newer.bc -S");
-    ran.failed(1).said("LLVM39.").said(&format!("wrote it, and this is LLVM {own}.")).said(&format!("{own} or earlier"));
+    ran.failed(1)
+        .said("LLVM39.")
+        .said(&format!("wrote it, and this is LLVM {own}."))
+        .said(&format!("{own} or earlier"));
 }
 
 #[test]

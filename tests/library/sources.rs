@@ -109,7 +109,9 @@ fn assemble(text: &str) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     let flags = ["-disable-verify", "-disable-auto-upgrade-debug-info", "-o=-"];
-    inkpass_tests::output_of(std::process::Command::new(inkpass_tests::llvm_tool("llvm-as")).args(flags).arg(file.path()))
+    inkpass_tests::output_of(
+        std::process::Command::new(inkpass_tests::llvm_tool("llvm-as")).args(flags).arg(file.path()),
+    )
 }
 
 #[test]

@@ -177,7 +177,9 @@ fn assert_walks(ir: &str) {
 #[test]
 fn random_ir_can_be_read() {
     for seed in 0..8 {
-        let ir = inkpass_tests::output_of(Command::new(inkpass_tests::llvm_tool("llvm-stress")).args(["-size=100", &format!("-seed={seed}")]));
+        let ir = inkpass_tests::output_of(
+            Command::new(inkpass_tests::llvm_tool("llvm-stress")).args(["-size=100", &format!("-seed={seed}")]),
+        );
         assert_walks(&String::from_utf8(ir).unwrap());
     }
 }

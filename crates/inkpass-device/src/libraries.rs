@@ -71,6 +71,11 @@ fn data_folder(name: &str) -> Option<PathBuf> {
     Some(data.join("inkpass").join(name))
 }
 
+/// Where the tarball has what it brings of LLVM: libclc and `ld.lld`.
+fn beside_program() -> Option<PathBuf> {
+    Some(env::current_exe().ok()?.parent()?.parent()?.join("lib/inkpass")).filter(|folder| folder.is_dir())
+}
+
 fn on_path(program: &str) -> Option<PathBuf> {
     // The default is that of `execvp`, for a launcher that clears the environment.
     env::split_paths(&env::var_os("PATH").unwrap_or("/bin:/usr/bin".into()))
@@ -144,7 +149,9 @@ pub fn vendor_files(options: &Options) -> Vec<PathBuf> {
 }
 
 fn libclc(options: &Options) -> Result<PathBuf, String> {
-    let roots = roots(options.libclc_path.clone(), || system(&["usr/local", "usr"]));
+    let roots = roots(options.libclc_path.clone(), || {
+        beside_program().into_iter().chain(system(&["usr/local", "usr"])).collect()
+    });
     search("libclc", &roots, &["", "lib/clc/", "lib64/clc/", "share/clc/"].map(|folder| format!("{folder}{LIBCLC}")))
 }
 
@@ -203,7 +210,11 @@ pub(crate) fn lld(options: &Options) -> Result<PathBuf> {
     let named = options.rocm_path.clone().or_else(|| variable("ROCM_PATH"));
     let of_rocm = || search("lld", &roots(named, || system(&["opt/rocm"])), &["llvm/bin/ld.lld", "bin/ld.lld"]).ok();
     let name = format!("lld-{LLVM_MAJOR}");
-    on_path(&format!("ld.{name}")).or_else(|| on_path("ld.lld")).or_else(of_rocm).ok_or_else(|| {
-        missing_program("found no `ld.lld`, which links AMD's code objects".to_owned(), &format!("install Debian's `{name}`"))
+    let own = beside_program().map(|folder| folder.join("ld.lld")).filter(|path| path.is_file());
+    own.or_else(|| on_path(&format!("ld.{name}"))).or_else(|| on_path("ld.lld")).or_else(of_rocm).ok_or_else(|| {
+        missing_program(
+            "found no `ld.lld`, which links AMD's code objects".to_owned(),
+            &format!("install Debian's `{name}`"),
+        )
     })
 }

@@ -115,8 +115,12 @@ impl Machine {
     /// `given` is the user's features, which win over the module's.
     pub(crate) fn new(module: Module<'_>, gpu: &Gpu, given: &str) -> Result<Self> {
         if gpu.vendor() == Vendor::Nvidia && !MAKES_NVIDIA_IMAGES {
-            let problem = format!("an image for `{gpu}` needs libclc 22 and the back end of LLVM 22, and this is LLVM {LLVM_MAJOR}");
-            return Err(mismatch(problem).help("build inkpass on LLVM 22, or run `gpu-lower` and link the builtins yourself"));
+            let problem = format!(
+                "an image for `{gpu}` needs libclc 22 and the back end of LLVM 22, and this is LLVM {LLVM_MAJOR}"
+            );
+            return Err(
+                mismatch(problem).help("build inkpass on LLVM 22, or run `gpu-lower` and link the builtins yourself")
+            );
         }
         check_triple(module, gpu)?;
         let mut features = split(given);

@@ -2,6 +2,7 @@
 //
 // `parseIR` ends with `UpgradeDebugInfo`, which verifies the module, aborts if it is invalid, and strips debug
 // information that is broken or outdated. The only switch for that is an option of the whole process.
+#include "tool_flags.h"
 #include "versions.h"
 
 #include "llvm/AsmParser/LLParser.h"
@@ -122,7 +123,7 @@ struct ParseFailure {
 
 // Text must have a NUL after its end. An empty `TripleName` or `Layout` keeps the module's.
 Module *ink_parse(LLVMContext *C, Str Bytes, Str Name, Str TripleName, Str Layout, ParseFailure *Failure) {
-  C->enableDebugTypeODRUniquing();
+  applyToolFlags(*C);
   auto ChooseLayout = [&](StringRef Stated, StringRef StatedLayout) -> std::optional<std::string> {
     if (Layout.Size)
       return StringRef(Layout).str();

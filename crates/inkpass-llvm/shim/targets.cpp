@@ -1,4 +1,5 @@
 // Back ends, target machines and what belongs to the whole process: LLVM's options and fatal errors.
+#include "tool_flags.h"
 #include "tuning.h"
 #include "versions.h"
 
@@ -91,7 +92,7 @@ TargetMachine *ink_target_machine(Str TripleName, Str Cpu, Str Features, unsigne
     return nullptr;
   ink_register_codegen_flags();
   TargetOptions Options = codegen::InitTargetOptionsFromCodeGenFlags(T);
-  Options.MCOptions.AsmVerbose = true;
+  applyToolFlags(Options.MCOptions);
   Options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DefaultDwarfDirectory;
   return Found->createTargetMachine(versions::spelled(T), Cpu, Features, Options, codegen::getExplicitRelocModel(), codegen::getExplicitCodeModel(), CodeGenOptLevel(Level));
 }
@@ -158,6 +159,7 @@ void ink_print_activity(Sink To) {
 
 bool ink_has_option(Str Name, bool &NeedsValue) {
   ink_register_codegen_flags();
+  registerToolFlags();
   cl::Option *Found = cl::getRegisteredOptions().lookup(Name);
   NeedsValue = Found && Found->getValueExpectedFlag() == cl::ValueRequired;
   return Found;
@@ -165,6 +167,7 @@ bool ink_has_option(Str Name, bool &NeedsValue) {
 
 bool ink_parse_options(int Count, const char *const *Arguments, Sink Errors) {
   ink_register_codegen_flags();
+  registerToolFlags();
   SinkStream OS(Errors);
   return cl::ParseCommandLineOptions(Count, Arguments, "", &OS);
 }

@@ -60,6 +60,8 @@ using Intrinsic::getOrInsertDeclaration;
 using Intrinsic::lookupIntrinsicID;
 using PlainDiagnostic = DiagnosticInfoGeneric;
 
+constexpr bool HasAsmVariants = true;
+inline void setAsmVariant(MCTargetOptions &O, unsigned Variant) { O.OutputAsmVariant = Variant; }
 inline AttributeMask unfitAttributes(Type *T, AttributeSet Attrs) { return AttributeFuncs::typeIncompatible(T, Attrs); }
 inline StringRef syncScopeName(LLVMContext &C, SyncScope::ID Id) { return C.getSyncScopeName(Id).value_or(""); }
 inline bool hasSameSign(ICmpInst &Compare) { return Compare.hasSameSign(); }
@@ -80,6 +82,8 @@ inline Expected<TargetExtType *> targetType(LLVMContext &C, StringRef Name, Arra
 
 using PlainDiagnostic = DiagnosticInfoInlineAsm;
 
+constexpr bool HasAsmVariants = false;
+inline void setAsmVariant(MCTargetOptions &, unsigned) {}
 inline Function *getOrInsertDeclaration(Module *M, Intrinsic::ID Id, ArrayRef<Type *> Overloads) { return Intrinsic::getDeclaration(M, Id, Overloads); }
 inline Intrinsic::ID lookupIntrinsicID(StringRef Name) { return Function::lookupIntrinsicID(Name); }
 inline AttributeMask unfitAttributes(Type *T, AttributeSet) { return AttributeFuncs::typeIncompatible(T); }
@@ -111,6 +115,8 @@ inline Expected<TargetExtType *> targetType(LLVMContext &C, StringRef Name, Arra
 // What changed with LLVM 21.
 #if LLVM_VERSION_MAJOR >= 21
 
+constexpr bool HasPrinterOptions = true;
+inline void setPrinterOptions(MCTargetOptions &O, ArrayRef<std::string> All) { O.InstPrinterOptions = All; }
 // A triple as modules and target machines take it.
 inline const Triple &spelled(const Triple &T) { return T; }
 inline int64_t validCost(InstructionCost Cost) { return Cost.getValue(); }
@@ -149,6 +155,8 @@ public:
 
 #else
 
+constexpr bool HasPrinterOptions = false;
+inline void setPrinterOptions(MCTargetOptions &, ArrayRef<std::string>) {}
 inline const std::string &spelled(const Triple &T) { return T.str(); }
 inline int64_t validCost(InstructionCost Cost) { return *Cost.getValue(); }
 inline KnownBits knownBits(Value *V, const SimplifyQuery &Q) { return computeKnownBits(V, 0, Q); }

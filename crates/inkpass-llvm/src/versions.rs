@@ -51,7 +51,12 @@ pub fn is_annotated_kernel(function: Function<'_>) -> bool {
 /// The sizes that NVPTX's back end finds for `kernel` under `key`, which is `reqntid` or `maxntid`.
 pub fn nvvm_sizes(kernel: Function<'_>, key: &str) -> Option<Vec<u64>> {
     if LLVM_MAJOR >= 21 {
-        return kernel.attributes().string(&format!("nvvm.{key}"))?.split(',').map(|it| it.trim().parse().ok()).collect();
+        return kernel
+            .attributes()
+            .string(&format!("nvvm.{key}"))?
+            .split(',')
+            .map(|it| it.trim().parse().ok())
+            .collect();
     }
     let sizes = ["x", "y", "z"].map(|axis| nvvm_annotation(kernel, &format!("{key}{axis}")));
     sizes.iter().any(Option::is_some).then(|| sizes.map(|size| size.unwrap_or(1)).to_vec())

@@ -23,15 +23,10 @@ const UNSUPPORTED: [(&[&str], &str); 8] = [
     (&["codegen-opt-level"], "`-O0` to `-O3` set the level of code generation"),
     (&["stats-json", "save-stats"], "`-stats` prints the counters as text"),
     (&["run-pass", "x", "enable-new-pm"], "llc reads machine IR, and runs single passes on it"),
-    (
-        &["I", "M", "asm-verbose", "output-asm-variant", "split-dwarf-file", "split-dwarf-output"],
-        "run llc with that flag on the output",
-    ),
+    (&["split-dwarf-output"], "run llc with that flag on the output"),
     (
         &[
             "debugify-export",
-            "disable-debug-info-type-map",
-            "discard-value-names",
             "enable-profcheck",
             "run-twice",
             "verify-debuginfo-preserve",

@@ -92,7 +92,11 @@ fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targe
 fn report_functions(patterns: &[String]) -> Result<Option<Functions>> {
     // Each by itself first, so that a mistake is shown as it was typed.
     let mut each = patterns.iter().map(|pattern| Functions::matching(pattern)).collect::<Result<Vec<_>>>()?;
-    if each.len() < 2 { Ok(each.pop()) } else { Functions::matching(&format!("(?:{})", patterns.join(")|(?:"))).map(Some) }
+    if each.len() < 2 {
+        Ok(each.pop())
+    } else {
+        Functions::matching(&format!("(?:{})", patterns.join(")|(?:"))).map(Some)
+    }
 }
 
 fn own_passes(flags: &Flags) -> Vec<String> {

@@ -117,7 +117,9 @@ impl Follower {
         self.note_losses(&named, timeline);
         // A clone is compared with its original as this pass left it, so the originals go first.
         let mut order = Vec::from_iter(0..named.len());
-        order.sort_by_cached_key(|&at| !self.live.contains_key(&named[at].0) && original_of(module, named[at].1).is_some());
+        order.sort_by_cached_key(|&at| {
+            !self.live.contains_key(&named[at].0) && original_of(module, named[at].1).is_some()
+        });
         let (mut changed, known) = (Vec::new(), self.histories.len());
         for at in order {
             let (name, function) = &named[at];

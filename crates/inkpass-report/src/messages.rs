@@ -17,7 +17,8 @@ pub(crate) enum Sort {
     Passed,
 }
 
-pub(crate) const SORTS: [Sort; 6] = [Sort::Error, Sort::Warning, Sort::Note, Sort::Missed, Sort::Analysis, Sort::Passed];
+pub(crate) const SORTS: [Sort; 6] =
+    [Sort::Error, Sort::Warning, Sort::Note, Sort::Missed, Sort::Analysis, Sort::Passed];
 
 #[derive(Clone, Hash, Serialize, Deserialize)]
 pub(crate) struct Message {

@@ -21,7 +21,9 @@ impl<'a> Sources<'a> {
 
     pub(crate) fn line(&mut self, file: &'a str, line: u32) -> Option<String> {
         let lines = self.files.entry(file).or_insert_with(|| {
-            let is_readable = |path: &PathBuf| path.metadata().is_ok_and(|it| it.is_file() && (1..=bounds::SOURCE_FILE).contains(&it.len()));
+            let is_readable = |path: &PathBuf| {
+                path.metadata().is_ok_and(|it| it.is_file() && (1..=bounds::SOURCE_FILE).contains(&it.len()))
+            };
             let path = self.folders.iter().map(|folder| folder.join(file)).find(is_readable);
             let bytes = path.and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
             String::from_utf8_lossy(&bytes).lines().map(shortened).collect()

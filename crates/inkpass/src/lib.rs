@@ -59,7 +59,8 @@ pub use inkpass_exec::device;
 pub use inkpass_llvm::bridge::{ExtensionPoint, Level, Logging};
 pub use inkpass_llvm::messages::RemarkKind;
 pub use inkpass_llvm::{
-    ColdFunctions, Profile, ProfileAction, Tuning, analysis, edit, inkwell, ir, llvm_version, pattern, pruning, versions,
+    ColdFunctions, Profile, ProfileAction, Tuning, analysis, edit, inkwell, ir, llvm_version, pattern, pruning,
+    versions,
 };
 pub use link::{Library, Linker, change_address_space, link};
 pub use observer::{Observer, PassEvent};

@@ -28,7 +28,9 @@ fn module_with(debug: &str) -> String {
 fn dwarf(ir: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("in.ll"), ir).unwrap();
-    let run = |tool, flags: &[&str]| inkpass_tests::output_of(Command::new(inkpass_tests::llvm_tool(tool)).args(flags).current_dir(&folder));
+    let run = |tool, flags: &[&str]| {
+        inkpass_tests::output_of(Command::new(inkpass_tests::llvm_tool(tool)).args(flags).current_dir(&folder))
+    };
     run("llc", &["-O0", "-filetype=obj", "in.ll", "-o", "in.o"]);
     run("llvm-dwarfdump", &["--verify", "in.o"]);
     String::from_utf8(run("llvm-dwarfdump", &["--debug-info", "in.o"])).unwrap()

@@ -67,7 +67,12 @@ pub(crate) fn generate(
 }
 
 fn back_end(machine: &Machine, options: &Options) -> Result<codegen::Machine> {
-    codegen::Machine::new(machine.vendor().triple(), machine.gpu.processor(), &machine.features.join(","), options.level)
+    codegen::Machine::new(
+        machine.vendor().triple(),
+        machine.gpu.processor(),
+        &machine.features.join(","),
+        options.level,
+    )
 }
 
 /// `code` is from [`generate`].

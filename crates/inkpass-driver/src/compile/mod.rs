@@ -225,7 +225,8 @@ impl Compilation<'_, '_> {
         if !self.reporter.page.as_ref().is_some_and(Report::follows_any) {
             return self.observed(|options, observers| build.emit(module, options, observers));
         }
-        let (image, inspection) = self.observed(|options, observers| build.emit_inspected(module, options, observers))?;
+        let (image, inspection) =
+            self.observed(|options, observers| build.emit_inspected(module, options, observers))?;
         if let Some(page) = &mut self.reporter.page {
             page.add_manifest(&inspection.manifest);
             page.add_code(inspection.listings);

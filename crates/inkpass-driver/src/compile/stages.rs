@@ -95,7 +95,12 @@ impl Compilation<'_, '_> {
         Ok(Some(Made::Unit(image)))
     }
 
-    pub(super) fn join(&mut self, division: &Division, codes: &[Option<Image>], records: &Records) -> Result<Vec<Staged>> {
+    pub(super) fn join(
+        &mut self,
+        division: &Division,
+        codes: &[Option<Image>],
+        records: &Records,
+    ) -> Result<Vec<Staged>> {
         let (_, device) = units::settings(self.recipe)?;
         self.trail.enter(trail::JOINING);
         if let Some(page) = &mut self.reporter.page {

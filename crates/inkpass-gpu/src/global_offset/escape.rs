@@ -2,8 +2,8 @@
 
 use inkpass::analysis::CallGraph;
 use inkpass::ir::{Call, Function, Instruction, Module, Opcode, Slot, Use, Value};
-use inkpass::{Error, Result};
 use inkpass::versions::CAPTURE_ATTRIBUTE;
+use inkpass::{Error, Result};
 use rustc_hash::FxHashSet;
 
 use super::reads::Read;

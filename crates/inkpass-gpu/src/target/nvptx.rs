@@ -35,7 +35,8 @@ pub(super) fn names() -> Names {
 /// The bounds that the back end passes on to the driver, which enforces them.
 fn enforced_bounds(kernel: Function<'_>) -> LaunchBounds {
     LaunchBounds {
-        required: nvvm_sizes(kernel, "reqntid").map(|sizes| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1))),
+        required: nvvm_sizes(kernel, "reqntid")
+            .map(|sizes| [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1))),
         // `maxntid` bounds only the product.
         most_items: nvvm_sizes(kernel, "maxntid").and_then(|sizes| sizes.into_iter().try_fold(1, u64::checked_mul)),
     }

@@ -9,9 +9,9 @@ use crate::enums::{ExtensionPoint, Level, Logging};
 use crate::ffi::{self, Sink, Str};
 use crate::ir::Module;
 use crate::messages;
-use crate::versions;
 use crate::target::Machine;
 use crate::tuning::{RawTuning, Tuning};
+use crate::versions;
 
 unsafe extern "C" {
     fn ink_session_new(

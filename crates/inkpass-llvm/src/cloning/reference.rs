@@ -47,7 +47,8 @@ const STATEMENTS: [&str; 12] = [
 
 fn output_of(program: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
     let program = format!("{program}-{}", crate::versions::LLVM_MAJOR);
-    let mut child = Command::new(&program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        Command::new(&program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{program} {arguments:?} failed");

@@ -166,7 +166,10 @@ impl<'ir> Builder<'_, 'ir> {
         mode: &AccessMode,
     ) -> Result<Value<'ir>> {
         let Some(raw) = operation.raw() else {
-            return refuse(format!("build an `atomicrmw` that does {operation:?}"), format!("LLVM {LLVM_MAJOR} has none"));
+            return refuse(
+                format!("build an `atomicrmw` that does {operation:?}"),
+                format!("LLVM {LLVM_MAJOR} has none"),
+            );
         };
         let (kind, ty) = (operation.operand_kind(), value.ty());
         self.require_mode("an `atomicrmw`", ty, mode, &[NotAtomic, Unordered])?;

@@ -109,7 +109,9 @@ impl AtomicOperation {
     pub(crate) fn operand_kind(self) -> Option<TypeKind> {
         match self {
             Self::Exchange => None,
-            Self::FAdd | Self::FSub | Self::FMin | Self::FMax | Self::FMinimum | Self::FMaximum => Some(TypeKind::Float),
+            Self::FAdd | Self::FSub | Self::FMin | Self::FMax | Self::FMinimum | Self::FMaximum => {
+                Some(TypeKind::Float)
+            }
             _ => Some(TypeKind::Integer),
         }
     }

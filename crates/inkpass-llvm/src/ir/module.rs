@@ -6,8 +6,8 @@ use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
 
 use super::handles::{Function, Global, Module, Type, Value};
 use super::snapshot::{Snapshot, snapshot};
-use crate::ffi::Str;
 use crate::ffi;
+use crate::ffi::Str;
 
 unsafe extern "C" {
     safe fn ink_named_global<'ir>(module: Module<'ir>, name: Str<'_>) -> Option<Global<'ir>>;

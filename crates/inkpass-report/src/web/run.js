@@ -51,7 +51,11 @@ const passes = [];
 
 // `names.rs` finds symbols in the same way.
 const SYMBOL = /(?<![\w$.])_[ZR][\w$]*(?:\.+[\w$]+)*/g;
-const demangled = (text) => text.replace(SYMBOL, (symbol) => readableNames.get(symbol) ?? symbol);
+const demangled = (text) =>
+  text.replace(SYMBOL, (symbol, at) => {
+    const name = readableNames.get(symbol);
+    return name === undefined ? symbol : text[at - 1] === "@" ? `"${name}"` : name;
+  });
 const readable = (text) => (state.mangled ? text : demangled(text));
 const passName = (pass) => `#${pass.number} ${pass.name}`;
 

@@ -116,7 +116,8 @@ fn a_program_traps_exactly_when_it_leaves_an_object() {
     };
     std::fs::write(folder.path().join("plain.c"), PROGRAM).unwrap();
     // Stores that are merged behind a phi have no known object.
-    let checked = transform("bounds-check", &clang("-O1 -mllvm -sink-common-insts=false -S -emit-llvm -o- plain.c")).after;
+    let checked =
+        transform("bounds-check", &clang("-O1 -mllvm -sink-common-insts=false -S -emit-llvm -o- plain.c")).after;
     std::fs::write(folder.path().join("checked.ll"), checked).unwrap();
     clang("-O2 -o checked checked.ll");
     for object in ["global", "fixed", "sized", "heap", "remainder", "loop"] {

@@ -18,7 +18,8 @@ fn the_module_prints_as_before() {
 #[test]
 fn debug_records_and_the_order_of_predecessors_stay() {
     // `debugify` cannot take a scalable vector.
-    let (ir, optimized) = (every_instruction().replace("vscale x ", ""), "debugify,function(simplifycfg,loop-simplify)");
+    let (ir, optimized) =
+        (every_instruction().replace("vscale x ", ""), "debugify,function(simplifycfg,loop-simplify)");
     let [plain, rebuilt] = [optimized, &format!("{optimized},rebuild")].map(|it| transform(it, &ir).after);
     assert!(plain.contains("#dbg_value"));
     assert_eq!(plain, rebuilt);

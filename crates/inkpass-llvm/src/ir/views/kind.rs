@@ -5,11 +5,11 @@ use inkwell::values::InstructionOpcode as Opcode;
 use super::aggregates::{ExtractElement, ExtractValue, InsertElement, InsertValue, Shuffle};
 use super::arithmetic::{Binary, Cast, FloatCompare, Freeze, IntCompare, Negate, Select};
 use super::calls::{CallBr, Invoke, VaArg};
-use crate::versions::PTR_TO_ADDR;
 use super::control_flow::{Branch, IndirectJump, Jump, Phi, Return, Switch};
 use super::exceptions::{CatchPad, CatchReturn, CatchSwitch, CleanupPad, CleanupReturn, LandingPad, Resume};
 use super::memory::{Alloca, AtomicUpdate, CompareExchange, Fence, Gep, Load, Store};
 use crate::ir::handles::{Call, Instruction};
+use crate::versions::PTR_TO_ADDR;
 
 /// What an instruction is. Each view is also an [`Instruction`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
