@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -cl-std=CL2.0 -O2 -emit-llvm -c %s -o %t.bc
 // RUN: inkpass-opt --gpu=sm_80 %t.bc -o - | FileCheck %s --check-prefixes=CHECK,NV
 // RUN: inkpass-opt --gpu=sm_60 %t.bc -o %t.cubin

@@ -1,5 +1,5 @@
 // A full disk costs a warning, and leaves no entry that is half written.
-// REQUIRES: mount-namespace
+// REQUIRES: mount-namespace, llvm-22-or-later
 // RUN: rm -rf %t && mkdir -p %t/disk && clang -O2 -emit-llvm -c %nvptx %s -o %t/in.bc
 // RUN: cd %t && inkpass-opt --gpu=sm_80 in.bc -o right.ptx
 // RUN: unshare -rm sh -ec 'mount -t tmpfs -o size=4k none disk; head -c 4096 /dev/zero > disk/filler; \

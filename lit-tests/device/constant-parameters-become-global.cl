@@ -1,4 +1,5 @@
 // One helper reads both a parameter and a table, so the table must move to global memory too.
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -O0 -g -emit-llvm -c %s -o - | inkpass-opt --gpu=sm_80 -o %t.ptx && ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // RUN: FileCheck %s --implicit-check-not=.const < %t.ptx
 // CHECK: .global {{.*}}weights

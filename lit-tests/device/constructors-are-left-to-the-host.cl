@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -Xclang -cl-ext=+all -cl-std=clc++2021 -O2 -emit-llvm -c %s -o - | inkpass-opt --gpu=sm_80 -o %t.cubin --kernel-manifest %t.json 2>&1 \
 // RUN:   | FileCheck %s
 // RUN: FileCheck %s --check-prefix=MANIFEST < %t.json

@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -O2 -emit-llvm -c %s -o %t.bc && clang %nvptx -O2 -DLIBRARY -emit-llvm -c %s -o %t.library.bc
 // RUN: inkpass-opt --gpu=sm_80 %t.bc --link %t.library.bc -o %t.ptx 2>&1 | FileCheck %s
 // CHECK: warning: `twice` is called as `i32 (i32)`, but its type is `float (float)`

@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -O2 -DX=256 -emit-llvm -c %s -o - | inkpass-opt --gpu=sm_80 -o - | FileCheck %s
 // CHECK: .entry tile(
 // CHECK: .reqntid 256, 4, 1

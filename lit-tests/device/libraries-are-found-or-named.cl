@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -O2 -emit-llvm -c %s -o %t.nv.bc && clang %amdgcn -O2 -emit-llvm -c %s -o %t.amd.bc
 // RUN: rm -rf %t.empty %t.old && mkdir -p %t.empty %t.old && touch %t.old/ocml.bc %t.old/oclc_isa_version_90a.bc
 

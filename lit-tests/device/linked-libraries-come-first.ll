@@ -1,3 +1,4 @@
+; REQUIRES: llvm-22-or-later
 ; RUN: split-file %s %t
 ; RUN: inkpass-opt --gpu=sm_80 -O0 -S %t/program.ll --link %t/first.ll --link %t/second.ll | FileCheck %s --implicit-check-not=@unused
 ; The user's `cos` serves the forwarded call too, and has the same state as the function that came in before it.

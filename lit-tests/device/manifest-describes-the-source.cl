@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -cl-std=CL2.0 -cl-kernel-arg-info -O2 -emit-llvm -c %s -o - | inkpass-opt --gpu=sm_80 -o %t --kernel-manifest=- \
 // RUN:   | tr -d ' \n' | FileCheck %s
 // Debug information serves as well.

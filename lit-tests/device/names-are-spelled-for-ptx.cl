@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -cl-std=CL2.0 -O2 -g -emit-llvm -c %s -o %t.bc
 // RUN: inkpass-opt --gpu=sm_80 %t.bc -o %t.cubin --kernel-manifest=- 2>%t.said | FileCheck %s
 // CHECK-DAG: "name": "gl_tten_"

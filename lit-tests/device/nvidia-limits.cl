@@ -1,4 +1,5 @@
 // The kernel's parameters fit, and its twin's do not.
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -O1 -DWORDS=1022 -DTILE=1 -emit-llvm -c %s -o %t.bc
 // RUN: not inkpass-opt --gpu=sm_80 %t.bc -o %t.ptx 2>&1 | FileCheck %s
 // CHECK: error: kernel `large_with_offset` has 4108 bytes of parameters, and NVIDIA allows 4096

@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -cl-std=CL2.0 -O2 -emit-llvm -c %s -o - | inkpass-opt --gpu=sm_80 -o %t.ptx --kernel-manifest=- \
 // RUN:   | FileCheck %s --check-prefix=MANIFEST -DHOW=vprintf
 // RUN: grep '^.extern' %t.ptx | FileCheck %s --check-prefix=PTX && ptxas -arch=sm_80 %t.ptx -o %t.cubin

@@ -1,3 +1,4 @@
+; REQUIRES: llvm-22-or-later
 ; RUN: inkpass-opt --gpu=sm_80 -S %s --kernel-manifest %t.json --spec-constant steps=0xffffffff \
 ; RUN:   --spec-constant 'ramp={0.1f, -3, true}' 2>%t.said | FileCheck %s
 ; RUN: FileCheck %s --check-prefix=SAID < %t.said

@@ -1,4 +1,5 @@
 // With constant arguments, the libraries' code folds to the answers.
+// REQUIRES: llvm-22-or-later
 // RUN: clang --target=nvptx64-nvidia-cuda -nogpulib -ffreestanding -O1 -emit-llvm -c %s -o - | inkpass-opt --gpu=sm_80 -S | FileCheck %s
 // RUN: clang %amdgcn -ffreestanding -O1 -emit-llvm -c %s -o %t.bc && inkpass-opt --gpu=gfx90a -S %t.bc | FileCheck %s
 // RUN: inkpass-opt --gpu=gfx90a %t.bc -o %t.hsaco

@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang %nvptx -g -O2 -emit-llvm -c %s -o %t.bc
 // RUN: rm -f %t.ptx %t.json
 // RUN: not inkpass-opt --gpu=sm_80 %t.bc -o %t.ptx --kernel-manifest %t.json 2>&1 | FileCheck %s

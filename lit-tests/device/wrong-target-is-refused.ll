@@ -1,3 +1,4 @@
+; REQUIRES: llvm-22-or-later
 ; RUN: not inkpass-opt --gpu=gfx90a -mtriple=nvptx64-nvidia-cuda %s -o %t 2>&1 | FileCheck %s --check-prefix=VENDOR
 ; VENDOR: is for `nvptx64-nvidia-cuda`, and `gfx90a` needs a module for `amdgcn-amd-amdhsa`
 ; RUN: not inkpass-opt --gpu=sm_80 -mtriple=spir64 %s -o %t 2>&1 | FileCheck %s --check-prefix=SPIR

@@ -6,7 +6,7 @@ declare void @_Z7barrierj(i32)
 declare void @_Z22__spirv_ControlBarrieriii(i32, i32, i32)
 
 ; CHECK-LABEL: @group(
-; NV-NEXT:       call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+; NV-NEXT:       call void @llvm.nvvm.{{barrier.cta.sync.aligned.all|bar.sync}}(i32 0)
 ; AMD-NEXT:      fence syncscope("workgroup") release
 ; AMD-NEXT:      call void @llvm.amdgcn.s.barrier()
 ; AMD-NEXT:      fence syncscope("workgroup") acquire
@@ -52,7 +52,7 @@ define void @sub_group() {
 ; CHECK:       {{^}}[[OTHER]]:
 ; CHECK-NEXT:    call void @llvm.trap()
 ; CHECK:       {{^}}[[GROUP]]:
-; CHECK:         {{barrier.cta.sync|s.barrier}}
+; CHECK:         {{barrier.cta.sync|bar.sync|s.barrier}}
 ; CHECK:       {{^}}[[SUB_GROUP]]:
 ; CHECK:         {{bar.warp.sync|wave.barrier}}
 define void @unknown_execution_scope(i32 %scope) {

@@ -24,7 +24,7 @@ void ordered(memory_order order, memory_scope scope) {
 
 // CHECK-LABEL: @scoped_barrier(
 // NV:            call void @llvm.nvvm.membar.sys()
-// NV-NEXT:       call void @llvm.nvvm.barrier.cta
+// NV-NEXT:       call void @llvm.nvvm.{{barrier.cta|bar.sync}}
 // AMD:           fence release
 // AMD-NEXT:      call void @llvm.amdgcn.s.barrier()
 void scoped_barrier(void) { work_group_barrier(CLK_GLOBAL_MEM_FENCE, (memory_scope)3); }

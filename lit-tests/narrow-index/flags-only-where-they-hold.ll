@@ -1,4 +1,5 @@
 ; A flag is on the i32 form only if it is true there.
+; REQUIRES: llvm-20-or-later
 ; RUN: inkpass-opt -passes='function(narrow-index)' -S %s | FileCheck %s
 target triple = "nvptx64-nvidia-cuda"
 

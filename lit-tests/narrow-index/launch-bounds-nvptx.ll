@@ -1,4 +1,5 @@
 ; The product fits for 64 work-items, and not for 1024.
+; REQUIRES: llvm-21-or-later
 ; RUN: inkpass-opt -passes='function(narrow-index)' -S %s | FileCheck %s
 target triple = "nvptx64-nvidia-cuda"
 

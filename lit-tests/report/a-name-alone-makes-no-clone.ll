@@ -1,8 +1,10 @@
 ; RUN: inkpass-opt -passes=gpu-lower %s -disable-output --report %t.html
-; RUN: %browse %t.html 'rows(".call")' | FileCheck %s --implicit-check-not='copy copy_with_offset'
+; RUN: %browse %t.html 'rows(".entry")' 'view("Call trees")' 'rows(".call")' | FileCheck %s --implicit-check-not=twin
 
-; CHECK:      {{^[^a-z]*}}copy{{ *$}}
-; CHECK-NEXT: {{^[^a-z]*}}copy_with_offset{{ *$}}
+; CHECK:      {{^}}copy kernel
+; CHECK-NEXT: {{^}}copy_with_offset kernel
+; CHECK-NEXT: {{^}}copy →
+; CHECK-NEXT: {{^}}copy_with_offset →
 
 target triple = "nvptx64-nvidia-cuda"
 

@@ -1,15 +1,16 @@
 ; RUN: inkpass-opt -passes='gpu-lower,cgscc(inline)' %s -disable-output --report %t.html
-; RUN: %browse %t.html 'count("img")' 'rows(".call")' 'choose("lower-work-items")' 'show("#diffs")' 'rows(".message")' \
-; RUN:   'count("img")' | FileCheck %s
+; RUN: %browse %t.html 'count("img")' 'view("Call")' 'rows(".call")' 'view("Passes")' 'choose("lower-work-items")' \
+; RUN:   'show("#diffs")' 'view("Remarks")' 'rows(".message")' 'click(".place a")' reload 'rows(".heading h2")' 'count("img")' | FileCheck %s
 
 ; CHECK:      0 img
 ; CHECK-NEXT: </script><img src=x onerror=alert(1)> …_with_offset
 ; CHECK-NEXT: <!--<script>{run}&lt;
 ; CHECK:      </script><img src=x onerror=alert(1)> +
 ; CHECK:      define ptx_kernel void @"</script><img src=x onerror=alert(1)>"(
-; CHECK:      remark inline '<!--<script>{run}&lt;' inlined into '</script><img src=x onerror=alert(1)>'
+; CHECK:      passed #{{[0-9]+}} inline '<!--<script>{run}&lt;' inlined into '</script><img src=x onerror=alert(1)>'
 ; CHECK-SAME: <img src=y onerror=alert(2)>.cl:2
-; CHECK:      {{^}}0 img
+; CHECK:      {{^}}</script><img src=x onerror=alert(1)> kernel
+; CHECK-NEXT: {{^}}0 img
 
 target triple = "nvptx64-nvidia-cuda"
 

@@ -1,5 +1,5 @@
 ; RUN: inkpass-opt -passes=gpu-lower %s -disable-output --report %t.html
-; RUN: %browse %t.html 'rows(".call")' 'click("button.who", "even")' 'rows(".call")' | FileCheck %s
+; RUN: %browse '%t.html#view=calls' 'rows(".call")' 'click("button.who", "even")' 'rows(".call")' | FileCheck %s
 
 ; CHECK:      ▾ kernel kernel_with_offset
 ; CHECK-NEXT: ▾ even even_with_offset

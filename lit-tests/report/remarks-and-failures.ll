@@ -1,8 +1,8 @@
 ; The page has every remark, and the console none.
 ; RUN: inkpass-opt -passes='cgscc(inline)' %s -disable-output --report %t.html 2>&1 | count 0
-; RUN: %browse %t.html 'rows(".message")' | FileCheck %s --check-prefix=ALL
-; ALL-DAG: remark inline 'small' inlined into 'caller'
-; ALL-DAG: remark inline 'kept' not inlined into 'caller'
+; RUN: %browse '%t.html#view=remarks' 'rows(".message")' | FileCheck %s --check-prefix=ALL
+; ALL-DAG: passed #{{[0-9]+}} inline 'small' inlined into 'caller'
+; ALL-DAG: missed #{{[0-9]+}} inline 'kept' not inlined into 'caller'
 
 ; Both have those that were asked for.
 ; RUN: inkpass-opt -passes='cgscc(inline)' -pass-remarks=inline %s -disable-output --report %t.html 2>%t.err
@@ -13,16 +13,19 @@
 ; Both have the warnings.
 ; RUN: inkpass-opt -passes='cgscc(inline),gpu-lower' -mtriple=spir64 %s -disable-output --report %t.html 2>%t.err
 ; RUN: FileCheck %s --check-prefix=WARNED < %t.err
-; RUN: %browse %t.html 'rows(".message:first-child")' | FileCheck %s --check-prefix=WARNED
+; RUN: %browse '%t.html#view=remarks' 'rows(".message:first-child")' | FileCheck %s --check-prefix=WARNED
 ; WARNED: warning{{.*}}spir64
 
 ; A run that fails writes its report, and no module.
 ; RUN: rm -f %t.html %t.bc
 ; RUN: not inkpass-opt -passes='cgscc(inline),gpu-lower' %s -o %t.bc --report %t.html
 ; RUN: not ls %t.bc
-; RUN: %browse %t.html 'rows("#failure .message")' 'rows("[aria-selected=true]")' | FileCheck %s --check-prefix=FAILED
-; FAILED:      error globaloffset kernel `caller` cannot have its twin
-; FAILED-NEXT: globaloffset
+; RUN: %browse %t.html 'rows("#totals a, #failure .message, [aria-selected=true], #size .axis, #left-out li")' \
+; RUN:   | FileCheck %s --check-prefix=FAILED --implicit-check-not='→' --implicit-check-not=result --implicit-check-not=Nothing
+; FAILED: Failed 1 error
+; FAILED: error #[[#GUILTY:]] globaloffset kernel `caller` cannot have its twin
+; FAILED: when the run failed
+; FAILED: #[[#GUILTY]] globaloffset error
 
 ; Each of many inputs has a report of its own.
 ; RUN: rm -rf %t.dir

@@ -1,14 +1,14 @@
 ; Deleting @first renumbers metadata and attribute groups, and deleting an instruction renumbers values.
 ; RUN: inkpass-opt -passes='globaldce,function(dce,reassociate,dce)' %s -disable-output --report %t.html
-; RUN: %browse %t.html 'rows("[role=option]")' 'choose("globaldce")' 'rows("#diffs summary")' \
+; RUN: %browse '%t.html#view=passes' 'rows("[role=option]")' 'choose("globaldce")' 'rows("#diffs summary")' \
 ; RUN:   'press("ArrowDown")' 'press("ArrowDown")' 'rows("#diffs summary, .added, .removed")' \
 ; RUN:   'press("End")' 'rows("#diffs summary, .added, .removed")' | FileCheck %s --match-full-lines
 
-; CHECK:      globaldce −2 {{.*}}
-; CHECK-NEXT: function −1 {{.*}}
-; CHECK-NEXT: dce −1 {{.*}}
-; CHECK-NEXT: reassociate {{[0-9].*}}
-; CHECK-NEXT: first −5 removed
+; CHECK:      #1 globaldce −2 {{.*}}
+; CHECK-NEXT: #2 function −1 {{.*}}
+; CHECK-NEXT: #3 dce −1 {{.*}}
+; CHECK-NEXT: #4 reassociate {{[0-9].*}}
+; CHECK-NEXT: first removed
 ; CHECK-NEXT: second −1
 ; CHECK-NEXT: - %2 = xor i32 1, 2
 

@@ -1,3 +1,4 @@
+// REQUIRES: llvm-22-or-later
 // RUN: clang -O2 -emit-llvm -c %nvptx %s -o %t.bc
 // RUN: inkpass-opt --gpu=sm_80 %t.bc | FileCheck %s --implicit-check-not=ftz
 // RUN: inkpass-opt --gpu=sm_80 %t.bc -denormal-fp-math-f32=preserve-sign | FileCheck %s --check-prefix=FLUSH

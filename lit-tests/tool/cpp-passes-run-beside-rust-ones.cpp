@@ -5,7 +5,8 @@
 // RUN: not inkpass-opt -load-pass-plugin %t.needy.so %S/Inputs/kernels.ll 2>&1 | FileCheck %s --check-prefix=NEEDY
 
 // A plugin may add to `default<O2>`, and nobody knows what it reads.
-// RUN: rm -rf %t.cache && inkpass-opt -load-pass-plugin %t.so --gpu=sm_80 --cache-dir %t.cache %S/Inputs/kernels.ll -o %t.ptx
+// RUN: echo 'define amdgpu_kernel void @k() { ret void }' > %t.ll
+// RUN: rm -rf %t.cache && inkpass-opt -load-pass-plugin %t.so --gpu=gfx90a -mtriple=amdgcn-amd-amdhsa --cache-dir %t.cache %t.ll -o %t.hsaco
 // RUN: test ! -e %t.cache
 
 // CHECK: _with_offset
@@ -15,8 +16,12 @@
 
 #include "llvm/IR/Dominators.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
+#if __has_include("llvm/Plugins/PassPlugin.h")
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
 
 using namespace llvm;
 

@@ -23,7 +23,7 @@ define void @f(ptr readonly %p, ptr %q) {
 }
 
 ;--- right.ll
-define void @f(ptr writeonly captures(none) %p, ptr readonly captures(none) %q) memory(argmem: readwrite) {
+define void @f(ptr writeonly nocapture %p, ptr readonly nocapture %q) memory(argmem: readwrite) {
   %v = load i32, ptr %q
   store i32 %v, ptr %p
   ret void

@@ -1,5 +1,6 @@
 ; A masked store leaves the other lanes alone.
 ;
+; REQUIRES: llvm-22-or-later
 ; RUN: split-file %s %t
 ; RUN: not inkpass-opt %t/before.ll --validate-against %t/wrong.ll 2>&1 | FileCheck %s --check-prefix=WRONG
 ; RUN: inkpass-opt %t/before.ll --validate-against %t/right.ll 2>&1 | FileCheck %s --check-prefix=RIGHT

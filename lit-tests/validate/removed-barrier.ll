@@ -19,11 +19,11 @@ define ptx_kernel void @swap(ptr addrspace(1) %data) {
   %own = getelementptr i32, ptr addrspace(3) @tile, i32 %id
   %value = load i32, ptr addrspace(1) %place
   store i32 %value, ptr addrspace(3) %own
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0) ; needed
+  call void @llvm.nvvm.bar.sync(i32 0) ; needed
   %neighbour = xor i32 %id, 1
   %other = getelementptr i32, ptr addrspace(3) @tile, i32 %neighbour
   %swapped = load i32, ptr addrspace(3) %other
   store i32 %swapped, ptr addrspace(1) %place
-  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0) ; spare
+  call void @llvm.nvvm.bar.sync(i32 0) ; spare
   ret void
 }

@@ -116,6 +116,13 @@ impl Folder {
         Ran::of(self.program("bash").env("TOOL", TOOL).args(["-c", line]))
     }
 
+    /// What a report shows in a browser after `statements`, which are those of lit's `browse.py`.
+    #[track_caller]
+    pub fn browse(&self, page: &str, statements: &[&str]) -> String {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../lit-tests/report/Inputs/browse.py");
+        Ran::of(self.program("python3").args([script, page]).args(statements)).text()
+    }
+
     /// Each command line with what it printed. All must fail with status 1 and leave no file.
     #[track_caller]
     pub fn refusals(&self, lines: &[&str]) -> String {

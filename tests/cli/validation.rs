@@ -1,8 +1,7 @@
 //! `--validate` and `--validate-against`.
 
-use serde_json::json;
-
 use inkpass::versions::MAKES_NVIDIA_IMAGES;
+use serde_json::json;
 
 use crate::support::*;
 
@@ -29,6 +28,17 @@ fn a_wrong_pass_of_any_kind_is_named_and_leaves_no_output() {
         ran.said(&format!("error: pass `{pass}` changed what `count_down` does")).said("source: count.c:1");
         assert!(!folder.path("out.bc").exists());
     }
+}
+
+#[test]
+fn a_report_opens_on_the_guilty_diff_and_the_failing_input() {
+    let folder = folder();
+    folder.run("--validate -passes=sroa,swap,instcombine count.ll -o out.bc --report page.html").failed(1);
+    let seen = folder.browse("page.html", &["rows('#totals a, #step-list [aria-selected=true], #step > *')"]);
+    for wanted in ["Failed 1 error", " swap error", "call: count_down(", "before: ", "after: ", "+ %"] {
+        assert!(seen.contains(wanted), "{wanted}: {seen}");
+    }
+    assert!(!seen.contains("instructions"), "{seen}");
 }
 
 #[test]

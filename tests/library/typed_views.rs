@@ -118,7 +118,10 @@ fn types_are_made_from_their_views() {
         assert_eq!(module.make_type(&named)?.to_string(), "%named.0 = type <{ i8, ptr }>");
         assert_eq!(module.global("outside").unwrap().value_type().view(), TypeView::Opaque("hidden".into()));
         let wrong = TypeView::Target { name: "aarch64.svcount".into(), types: vec![], integers: vec![1] };
-        assert!([&wrong, &wrong, &TypeView::Integer(0)].iter().all(|it| module.make_type(it).is_err()));
+        // LLVM 19 has no rules for a target's types.
+        let has_rules = inkpass::versions::LLVM_MAJOR >= 20;
+        assert!([&wrong, &wrong].iter().all(|it| module.make_type(it).is_err() == has_rules));
+        assert!(module.make_type(&TypeView::Integer(0)).is_err());
         Ok(())
     });
 }

@@ -73,6 +73,8 @@ pub fn snapshots_of_this_llvm() -> impl Sized {
 pub fn for_this_llvm(ir: &str) -> String {
     let replacements = [
         (22, "ptrtoaddr", "ptrtoint"),
+        (22, "lifetime.start.p0(ptr %", "lifetime.start.p0(i64 -1, ptr %"),
+        (22, "lifetime.end.p0(ptr %", "lifetime.end.p0(i64 -1, ptr %"),
         (21, "atomicrmw fmaximum", "atomicrmw fmax"),
         (21, "memory(argmem: write, errnomem: read)", "memory(read, argmem: write, inaccessiblemem: none)"),
     ];

@@ -1,7 +1,7 @@
 //! The settings of the back end, from the processor that is wanted and from what a module says about itself.
 
 use inkpass::ir::{Function, Metadata, Module};
-use inkpass::versions::{DEFAULT_CODE_OBJECT, LLVM_MAJOR, MAKES_NVIDIA_IMAGES};
+use inkpass::versions::{DEFAULT_CODE_OBJECT, LLVM_MAJOR, MAKES_NVIDIA_IMAGES, SHUFFLES_WIDE_WAVES};
 use inkpass::{Error, ErrorKind, Result};
 
 use crate::gpu::{Gpu, Vendor};
@@ -159,6 +159,9 @@ impl Machine {
         match given.iter().rev().find_map(|it| wave_size(it)).or_else(own) {
             Some(lanes) if !possible.contains(&lanes) => {
                 Err(mismatch(format!("`{gpu}` has no waves of {lanes} lanes")))
+            }
+            Some(64) if possible[0] == 32 && !SHUFFLES_WIDE_WAVES => {
+                Err(mismatch(format!("waves of 64 lanes on `{gpu}` need LLVM 22, and this is LLVM {LLVM_MAJOR}")))
             }
             chosen => Ok(chosen.unwrap_or(possible[0])),
         }

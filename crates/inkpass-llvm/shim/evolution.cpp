@@ -151,7 +151,7 @@ void ink_scev_expand(ScalarEvolution *SE, const SCEV *const *Expressions, Instru
     Place.setHeadBit(AheadOfRecords);
     Values[Index] = Expander.expandCodeFor(Expressions[Index], nullptr, Place);
   }
-  for (Instruction *Each : Expander.getAllInsertedInstructions())
+  for (Instruction *Each : versions::expanded(Expander))
     Note(State, Each);
 }
 }

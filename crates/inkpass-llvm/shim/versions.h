@@ -44,6 +44,10 @@ static_assert(LLVM_PLUGIN_API_VERSION == (LLVM_VERSION_MAJOR >= 22 ? 2 : 1));
 EXPOSE(SafeDivision, SCEVExpander::SafeUDivMode);
 #else
 EXPOSE(ContentsType, GlobalValue::ValueType);
+// A plugin would have tags of its own, and know none of the IR that its host's instrumentation passes it.
+extern template struct Any::TypeId<const Module *>;
+extern template struct Any::TypeId<const Function *>;
+extern template struct Any::TypeId<const Loop *>;
 #endif
 #if LLVM_VERSION_MAJOR < 22
 EXPOSE(ResultLists, FunctionAnalysisManager::AnalysisResultLists);
@@ -68,6 +72,7 @@ inline bool hasSameSign(ICmpInst &Compare) { return Compare.hasSameSign(); }
 inline void setSameSign(ICmpInst &Compare, bool On) { Compare.setSameSign(On); }
 inline void replaceInitializer(GlobalVariable &G, Constant *New) { G.replaceInitializer(New); }
 inline void guardDivisions(SCEVExpander &Expander) { Expander.*member(SafeDivision()) = true; }
+inline SmallVector<Instruction *, 32> expanded(SCEVExpander &Expander) { return Expander.getAllInsertedInstructions(); }
 inline stable_hash hashWords(ArrayRef<stable_hash> Words) { return stable_hash_combine(Words); }
 inline bool attributesIntersect(CallBase &A, CallBase &B) { return A.getAttributes().intersectWith(A.getContext(), B.getAttributes()).has_value(); }
 inline void intersectAttributes(CallBase &Kept, CallBase &Other) { Kept.tryIntersectAttributes(&Other); }
@@ -89,11 +94,24 @@ inline Intrinsic::ID lookupIntrinsicID(StringRef Name) { return Function::lookup
 inline AttributeMask unfitAttributes(Type *T, AttributeSet) { return AttributeFuncs::typeIncompatible(T); }
 inline bool hasSameSign(ICmpInst &) { return false; }
 inline void setSameSign(ICmpInst &, bool) {}
-// Rust refuses a division that would need a guard.
 inline void guardDivisions(SCEVExpander &) {}
 inline stable_hash hashWords(ArrayRef<stable_hash> Words) { return stable_hash_combine_array(Words.data(), Words.size()); }
 inline bool attributesIntersect(CallBase &A, CallBase &B) { return A.getAttributes() == B.getAttributes(); }
 inline void intersectAttributes(CallBase &, CallBase &) {}
+
+// The new instructions. This expander cannot guard its divisions, so that is done afterwards.
+inline SmallVector<Instruction *, 32> expanded(SCEVExpander &Expander) {
+  SmallVector<Instruction *, 32> All = Expander.getAllInsertedInstructions();
+  for (Instruction *I : to_vector(All)) {
+    if (I->getOpcode() != Instruction::UDiv || isa<ConstantInt>(I->getOperand(1)))
+      continue;
+    auto *Frozen = new FreezeInst(I->getOperand(1), "", I->getIterator());
+    Value *Divisor = IRBuilder<>(I).CreateBinaryIntrinsic(Intrinsic::umax, Frozen, ConstantInt::get(I->getType(), 1));
+    I->setOperand(1, Divisor);
+    All.append({Frozen, cast<Instruction>(Divisor)});
+  }
+  return All;
+}
 
 inline StringRef syncScopeName(LLVMContext &C, SyncScope::ID Id) {
   SmallVector<StringRef, 16> Names;

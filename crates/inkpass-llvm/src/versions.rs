@@ -40,6 +40,9 @@ pub const NVVM_BARRIER: &str =
 /// Whether an image for NVIDIA can be made. An earlier LLVM cannot read libclc 22, and drops the scopes of `cmpxchg`.
 pub const MAKES_NVIDIA_IMAGES: bool = LLVM_MAJOR >= 22;
 
+/// Whether AMD's processors from gfx10 on can have waves of 64 lanes in an image. That needs `llvm.amdgcn.wave.shuffle`.
+pub const SHUFFLES_WIDE_WAVES: bool = LLVM_MAJOR >= 22;
+
 /// The version of AMD's code object, times 100, for a module that does not say.
 pub const DEFAULT_CODE_OBJECT: u64 = if LLVM_MAJOR >= 21 { 600 } else { 500 };
 
@@ -93,8 +96,8 @@ pub(crate) fn check_needs_no_machine(pipeline: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// Whether the expander can compute a division whose divisor may be 0.
-pub(crate) const GUARDS_DIVISIONS: bool = LLVM_MAJOR >= 20;
+/// Whether the expander can divide by the constant 0, which it otherwise folds to poison.
+pub(crate) const EXPANDS_DIVISION_BY_ZERO: bool = LLVM_MAJOR >= 20;
 
 /// Whether LLVM knows the users of a constant such as `0`, which may be in any module of the context.
 pub(crate) const LISTS_USES_OF_DATA: bool = LLVM_MAJOR < 21;

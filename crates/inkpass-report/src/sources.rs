@@ -15,7 +15,9 @@ pub(crate) struct Sources<'a> {
 impl<'a> Sources<'a> {
     pub(crate) fn new(directories: &[String], input: &str) -> Self {
         let elsewhere = [Path::new(""), Path::new(input).parent().unwrap_or(Path::new(""))];
-        let folders = directories.iter().map(Path::new).chain(elsewhere).map(Path::to_owned).collect();
+        // Clang names a file outside its folder from the ancestor that the two have in common.
+        let folders =
+            directories.iter().flat_map(|it| Path::new(it).ancestors()).chain(elsewhere).map(Path::to_owned).collect();
         Self { folders, files: FxHashMap::default() }
     }
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """Conversions to and from `half` on NVIDIA, in each rounding mode, against exact arithmetic."""
 

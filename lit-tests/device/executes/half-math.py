@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """The math builtins of `half` on NVIDIA keep the error bounds of cl_khr_fp16."""
 

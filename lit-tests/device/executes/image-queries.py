@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """NVIDIA's images tell their sizes and their format, for every kind and access."""
 

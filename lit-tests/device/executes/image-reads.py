@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """NVIDIA's images give each texel's color, for every format, kind and access, and the format's border."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """NVIDIA's images round and saturate a color into its texel, for every format, kind and access."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """NVIDIA's math builtins keep OpenCL's bounds and special cases, from the subnormal numbers to the infinities."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """A math builtin gives the right value for an extreme constant, where the optimizer would fold any poison in it."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """A math builtin's second result reaches global and local memory as it does a private variable."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """The math builtins that libclc has wrong for NVIDIA are right, as scalars and as vectors."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """NVIDIA's sampler, for each addressing mode, filter and kind of image, against the specification's formulas."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """The simulator joins lanes as a GPU does and catches what a GPU leaves undefined, so the other tests can fail."""
 

@@ -1,3 +1,4 @@
+# REQUIRES: llvm-22-or-later
 # RUN: python3 %s
 """SPIR-V's conversions round and saturate as their names say."""
 

@@ -4,6 +4,7 @@ mod cache;
 mod joining;
 mod keys;
 mod launcher;
+mod report;
 mod workers;
 
 use std::os::unix::fs::PermissionsExt;

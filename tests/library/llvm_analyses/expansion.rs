@@ -27,18 +27,16 @@ fn an_expression_becomes_code_that_computes_it() {
 #[test]
 fn a_reused_value_loses_its_flags_and_a_division_cannot_trap() {
     let ir = "define void @f(i32 %a, i32 %b) {\n %sum = add nsw i32 %a, %b\n ret void\n}";
-    let divides = inkpass::versions::LLVM_MAJOR >= 20;
-    let result = edit(ir, move |m| {
+    let result = edit(ir, |m| {
         let f = function(m, "f");
         let (evolution, end) = (m.analysis_of::<ScalarEvolution>(f), f.instructions().next_back().unwrap());
         let [a, b, sum] = ["a", "b", "sum"].map(|name| evolution.of(value(f, name)).unwrap());
         let requests = [(sum, end), (evolution.udiv(&a, &b).unwrap(), end)];
-        assert_eq!(evolution.can_expand(&requests[1].0, end), divides);
-        assert_eq!(m.edit().expand_all(&requests[..if divides { 2 } else { 1 }])?[0], value(f, "sum"));
+        assert_eq!(m.edit().expand_all(&requests)?[0], value(f, "sum"));
         Ok(())
     });
     let wanted = ["%sum = add i32 %a, %b", "freeze i32 %b", "@llvm.umax.i32(i32 %1, i32 1)", "udiv i32 %a, %2"];
-    assert!(wanted.iter().take(if divides { 4 } else { 1 }).all(|it| result.after.contains(it)), "{}", result.after);
+    assert!(wanted.iter().all(|it| result.after.contains(it)), "{}", result.after);
 }
 
 /// Loops and values that the expander cannot work with.

@@ -156,8 +156,8 @@ fn no_sequence_of_edits_crashes() {
     let cases = std::env::var("INKPASS_WILD_CASES").map_or(DEFAULT_CASES, |cases| cases.parse().unwrap());
     let windows = ["--target=x86_64-pc-windows-msvc", "-fcxx-exceptions", "-O1"];
     let [itanium, funclets] = [&["-g", "-O1"][..], &windows].map(|flags| clang(EXCEPTIONS, flags));
-    let oddities = inkpass_tests::for_this_llvm(ODDITIES);
-    let modules = [LOOPS, &oddities, DELICATE, DELICATE, &itanium, &funclets];
+    let [oddities, delicate] = [ODDITIES, DELICATE].map(inkpass_tests::for_this_llvm);
+    let modules = [LOOPS, &oddities, &delicate, &delicate, &itanium, &funclets];
     let [plain, with_funclets] = [&["-g", "-O1"][..], &windows].map(|flags| clang(WOVEN, flags));
     let with_loops = [LOOPS, &plain, &with_funclets];
     let edit = (0..EDITS.len(), [0..1000_usize, 0..12_usize, 0..12_usize, 0..1000_usize]);

@@ -3,7 +3,12 @@
 
 // By name, as clang's builtins for these would tie the routines to a size of wave.
 u64 vote(bool holds) __asm("llvm.amdgcn.ballot.i64");
+#if __clang_major__ >= 22
 u32 read_lane(u32 word, u32 from) __asm("llvm.amdgcn.wave.shuffle.i32");
+#else
+// From gfx10 on this reaches only 32 lanes, so waves of 64 are refused there.
+HELPER u32 read_lane(u32 word, u32 from) { return __builtin_amdgcn_ds_bpermute(from * 4, word); }
+#endif
 
 HELPER u32 lane() { return __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0)); }
 HELPER u64 active_lanes() { return vote(true); }

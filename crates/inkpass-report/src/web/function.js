@@ -88,7 +88,7 @@ function showOwnRemarks(it) {
   const to = element("div", "scroll", !lines.length && note("None."));
   appendInSteps(to, lines, 100, (said) => {
     const { source, line } = said[0];
-    const place = source ? placeInSource(source.slice(0, 2)) : "no line: compile with -g to have one";
+    const place = source ? placeInSource(source.slice(0, 2)) : "no source line";
     const rows = element("div");
     appendInSteps(rows, [...grouped(said, ({ sort, text }) => sort + text).values()], 20, (same) =>
       messageRow(same[0], same.length > 1 && element("span", "dim", `${number(same.length)} times`)),

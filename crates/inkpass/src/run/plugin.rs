@@ -65,7 +65,8 @@ impl Guest {
     /// Hands what has been reported to the program that loaded us.
     fn flush(&self, stack: Stack<'_>) {
         let diagnostics = std::mem::take(&mut *self.host.outcome.borrow_mut()).diagnostics;
-        for (diagnostic, module) in diagnostics.iter().zip(std::iter::repeat(stack.module).flatten()) {
+        let Some(module) = stack.module else { return };
+        for diagnostic in &diagnostics {
             let level = match diagnostic.severity {
                 Severity::Error => messages::Level::Error,
                 Severity::Warning => messages::Level::Warning,

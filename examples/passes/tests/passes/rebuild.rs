@@ -2,7 +2,8 @@ use crate::transform;
 
 /// With the nearest that this LLVM has in the place of what it lacks.
 fn every_instruction() -> String {
-    let replacements = [(22, "ptrtoaddr", "ptrtoint"), (21, "fmaximum", "fmax"), (20, "samesign ", "")];
+    let replacements =
+        [(22, "ptrtoaddr", "ptrtoint"), (21, "fmaximum", "fmax"), (20, "samesign ", ""), (20, "fpext ninf", "fpext")];
     let lacking = replacements.into_iter().filter(|&(since, ..)| inkpass::versions::LLVM_MAJOR < since);
     lacking.fold(include_str!("every-instruction.ll").to_owned(), |ir, (_, new, old)| ir.replace(new, old))
 }

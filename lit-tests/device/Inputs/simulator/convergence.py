@@ -6,7 +6,7 @@ import re
 FUNCTION = re.compile(r"^(define [^\n]*?@([\w.$]+)\([^\n]*\n)(.*?)^}", re.MULTILINE | re.DOTALL)
 CALLEE = re.compile(r"\bcall [^@\n]*@([\w.$]+)\(")
 LANE_INSTRUCTION = re.compile(
-    r"nvvm_(shfl|vote|activemask|bar)|amdgcn_(ballot|wave_shuffle|wave_barrier|s_barrier|readfirstlane)"
+    r"nvvm_(shfl|vote|activemask|bar)|amdgcn_(ballot|wave_shuffle|ds_bpermute|wave_barrier|s_barrier|readfirstlane)"
 )
 DECLARATIONS = """
 declare void @simulator_reach(i32)

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 from .retarget import retarget
 
 LANES = {"sm_80": 32, "gfx90a": 64, "gfx1030": 32}
+if int(os.environ["LLVM_MAJOR"]) < 22:
+    del LANES["sm_80"]
 # Clang's header declares their builtins only where it finds the macro.
 EXTENSIONS = [
     "cl_khr_subgroup_ballot",

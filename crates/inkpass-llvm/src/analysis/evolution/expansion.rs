@@ -7,7 +7,7 @@ use super::scev::{Recurrence, Scev, ScevKind};
 use super::session::{Raw, RawLoop, Session};
 use crate::analysis::subject::Opaque;
 use crate::ir::{Block, Instruction, Opcode, Value};
-use crate::versions::GUARDS_DIVISIONS;
+use crate::versions::EXPANDS_DIVISION_BY_ZERO;
 
 unsafe extern "C" {
     fn ink_scev_has_preheader(of: RawLoop) -> bool;
@@ -64,8 +64,8 @@ impl<'ir> ScalarEvolution<'ir> {
                 check_loop(recurrence, session)?;
                 inside.push(recurrence.header);
             } else if let ScevKind::UDiv(_, divisor) = node.kind() {
-                if !GUARDS_DIVISIONS && divisor.as_u64().is_none_or(|it| it == 0) {
-                    return Err("it divides by what may be 0, which needs LLVM 20");
+                if !EXPANDS_DIVISION_BY_ZERO && divisor.as_u64() == Some(0) {
+                    return Err("it divides by the constant 0, which needs LLVM 20");
                 }
             } else if let Some(instruction) = node.as_value().and_then(Value::as_instruction) {
                 if !self.0.dominators().is_available(*instruction, at) {

@@ -56,6 +56,8 @@ uint32_t amdgcn_wave_shuffle_i32(uint32_t value, uint32_t lane) {
     return value_of(meeting, meeting->present, lane);
 }
 
+uint32_t amdgcn_ds_bpermute(uint32_t address, uint32_t value) { return amdgcn_wave_shuffle_i32(value, address / 4); }
+
 uint32_t amdgcn_readfirstlane_i32(uint32_t value) {
     const Meeting *meeting = meet(value, 0);
     return meeting->values[__builtin_ctzll(meeting->present)];

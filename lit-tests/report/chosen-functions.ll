@@ -1,0 +1,30 @@
+; RUN: inkpass-opt -passes=dce %s -disable-output --report %t.html --report-function 'ns::one' --report-function '^_Z3two'
+; RUN: %browse %t.html 'rows(".entry")' 'rows("#step")' 'choose("three")' 'rows("#history")' 'rows("#left-out li")' | FileCheck %s
+; CHECK:      ns::one()
+; CHECK-NEXT: two()
+; CHECK-NEXT: three
+; CHECK-NEXT: #2 dce −1 {{.*}} - %unused = xor i32 1, 1
+; CHECK-NEXT: It was not followed
+; CHECK-NEXT: The histories of the functions that do not match
+
+; RUN: inkpass-opt %s -disable-output --report %t.html --report-function four 2>&1 | FileCheck %s --check-prefix=NONE
+; NONE: warning: no function matches `four`
+; RUN: not inkpass-opt %s -disable-output --report %t.html --report-function 'two(' 2>&1 | FileCheck %s --check-prefix=WRONG
+; WRONG: error: `two(` is no regular expression
+; RUN: not inkpass-opt %s -disable-output --report-function two 2>&1 | FileCheck %s --check-prefix=ALONE
+; ALONE: error: {{.*}}--report
+
+define void @three() {
+  %unused = xor i32 3, 3
+  ret void
+}
+
+define void @_ZN2ns3oneEv() {
+  %unused = xor i32 1, 1
+  ret void
+}
+
+define void @_Z3twov() {
+  %unused = xor i32 2, 2
+  ret void
+}
