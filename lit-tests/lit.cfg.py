@@ -39,6 +39,7 @@ config.substitutions += [
     ("%amdgcn", "--target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib"),
 ]
 config.environment["LLVM_MAJOR"] = str(llvm)
+config.available_features.add(f"llvm-{llvm}")
 config.available_features.update(f"llvm-{since}-or-later" for since in range(20, llvm + 1))
 if subprocess.call(["unshare", "-rm", "mount", "-t", "tmpfs", "none", "/tmp"], stderr=subprocess.DEVNULL) == 0:
     config.available_features.add("mount-namespace")

@@ -1,3 +1,5 @@
+// Clang 21 makes a second kernel of each kernel's body.
+// UNSUPPORTED: llvm-21
 // RUN: clang %nvptx -O2 -emit-llvm -c %s -o %t.kernel.bc
 // RUN: clang %nvptx -O2 -emit-llvm -c %s -DMIDDLE -o %t.middle.bc
 // RUN: clang %nvptx -O2 -emit-llvm -c %s -DLEAF -o %t.leaf.bc

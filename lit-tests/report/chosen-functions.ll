@@ -1,6 +1,6 @@
-; RUN: inkpass-opt -passes=dce %s -disable-output --report %t.html --report-function 'ns::one' --report-function '^_Z3two'
+; RUN: inkpass-opt -passes=dce %s -disable-output --report %t.html --report-function 'ns::one(float*)' --report-function '^_Z3two'
 ; RUN: %browse %t.html 'rows(".entry")' 'rows("#step")' 'choose("three")' 'rows("#history")' 'rows("#left-out li")' | FileCheck %s
-; CHECK:      ns::one()
+; CHECK:      ns::one(float*)
 ; CHECK-NEXT: two()
 ; CHECK-NEXT: three
 ; CHECK-NEXT: #2 dce −1 {{.*}} - %unused = xor i32 1, 1
@@ -14,12 +14,17 @@
 ; RUN: not inkpass-opt %s -disable-output --report-function two 2>&1 | FileCheck %s --check-prefix=ALONE
 ; ALONE: error: {{.*}}--report
 
+; As a switch, the flag would take the input for its page.
+; RUN: cp %s %t.ll && not inkpass-opt -disable-output --report %t.ll < /dev/null 2>&1 | FileCheck %s --check-prefix=SLIP
+; RUN: cmp %s %t.ll
+; SLIP: error: `--report` would replace the module
+
 define void @three() {
   %unused = xor i32 3, 3
   ret void
 }
 
-define void @_ZN2ns3oneEv() {
+define void @_ZN2ns3oneEPf() {
   %unused = xor i32 1, 1
   ret void
 }

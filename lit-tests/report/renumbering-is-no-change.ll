@@ -9,11 +9,11 @@
 ; CHECK-NEXT: #3 dce −1 {{.*}}
 ; CHECK-NEXT: #4 reassociate {{[0-9].*}}
 ; CHECK-NEXT: first removed
-; CHECK-NEXT: second −1
+; CHECK-NEXT: second −1 lines
 ; CHECK-NEXT: - %2 = xor i32 1, 2
 
 ; A change of operands alone is still a change.
-; CHECK-NEXT: third +1 −1
+; CHECK-NEXT: third +1 −1 lines
 ; CHECK-NEXT: - %4 = mul i32 %1, %3
 ; CHECK-NEXT: + %4 = mul i32 %3, %1
 ; CHECK-NOT:  {{.+}}

@@ -27,3 +27,5 @@ define ptx_kernel void @swap(ptr addrspace(1) %data) {
   call void @llvm.nvvm.bar.sync(i32 0) ; spare
   ret void
 }
+
+declare void @llvm.nvvm.bar.sync(i32)

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use inkpass::versions::LLVM_MAJOR;
 use inkpass::{Error, ErrorKind, Result, codegen};
 
 /// Who makes a GPU.
@@ -95,7 +96,10 @@ impl FromStr for Gpu {
                 return refuse(format!("`{text}` is no GPU that inkpass knows"), help);
             }
         };
-        codegen::check_cpu(vendor.triple(), &processor, None)?;
+        codegen::check_cpu(vendor.triple(), &processor, None).map_err(|error| match LLVM_MAJOR {
+            22.. => error,
+            _ => error.help(format!("this is LLVM {LLVM_MAJOR}; a recent processor needs a later one")),
+        })?;
         if vendor == Vendor::Nvidia && capability(&processor) < 50 {
             return refuse(format!("`{processor}` is too old for CUDA 12"), "the oldest is `sm_50`");
         }

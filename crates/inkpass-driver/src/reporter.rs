@@ -82,7 +82,7 @@ impl<'a> Reporter<'a> {
     /// Says so if the report was to follow functions that the module never had.
     pub(crate) fn check_followed(&mut self, functions: Option<&Functions>) {
         if let Some(functions) = functions.filter(|_| self.page.as_ref().is_some_and(|page| !page.follows_any())) {
-            let warning = Diagnostic::warning(format!("no function matches `{}`", functions.pattern()));
+            let warning = Diagnostic::warning(format!("no function matches `{}`", functions.patterns().join("` or `")));
             self.diagnostic(&warning.help("the report lists the names; case matters, unless it begins with `(?i)`"));
         }
     }

@@ -15,6 +15,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/EHPersonalities.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LLVMRemarkStreamer.h"
@@ -85,7 +86,16 @@ inline Expected<TargetExtType *> targetType(LLVMContext &C, StringRef Name, Arra
 
 #else
 
-using PlainDiagnostic = DiagnosticInfoInlineAsm;
+struct PlainDiagnostic final : DiagnosticInfo {
+  StringRef Text;
+  PlainDiagnostic(StringRef Text, DiagnosticSeverity Severity) : DiagnosticInfo(kind(), Severity), Text(Text) {}
+  void print(DiagnosticPrinter &To) const override { To << Text; }
+
+  static int kind() {
+    static const int Kind = getNextAvailablePluginDiagnosticKind();
+    return Kind;
+  }
+};
 
 constexpr bool HasAsmVariants = false;
 inline void setAsmVariant(MCTargetOptions &, unsigned) {}

@@ -39,6 +39,11 @@ pub(crate) fn list(flags: &Flags, recipe: &Recipe, terminal: &mut Terminal) -> R
         return Err(usage("`--out-dir` names each output after its input, and standard input has no name")
             .help("give `-o FILE`"));
     }
+    let is_module = |path: &&PathBuf| path.extension().is_some_and(|it| it == "bc" || it == "ll") && path.is_file();
+    if let Some(path) = flags.report.as_ref().filter(is_module).filter(|_| flags.inputs.is_empty()) {
+        let error = usage(format!("`--report` would replace the module `{}`", path.display()));
+        return Err(error.help("it takes the name of the page: write `--report page.html`"));
+    }
     if writes_modules && would_garble_terminal(flags, extension) {
         let warning = Diagnostic::warning("binary output is not written to a terminal");
         terminal.report(&warning.help("give `-S`, `-o FILE` or `-f`"));

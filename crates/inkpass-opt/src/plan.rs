@@ -84,19 +84,11 @@ fn recipe(flags: &Flags, line: &CommandLine, registry: &Registry, targets: Targe
     run.remarks = flags.report.is_some() && picks_remarks.iter().all(|name| line.value(name).is_none());
     run.analysis_remarks = run.remarks;
     (run.cpu, run.features) = processor(flags);
-    recipe.report_functions = report_functions(&flags.report_function)?;
+    if !flags.report_function.is_empty() {
+        recipe.report_functions = Some(Functions::matching(&flags.report_function)?);
+    }
     recipe.device = device::options(flags, &recipe.run_options.features, level(flags))?;
     Ok(recipe)
-}
-
-fn report_functions(patterns: &[String]) -> Result<Option<Functions>> {
-    // Each by itself first, so that a mistake is shown as it was typed.
-    let mut each = patterns.iter().map(|pattern| Functions::matching(pattern)).collect::<Result<Vec<_>>>()?;
-    if each.len() < 2 {
-        Ok(each.pop())
-    } else {
-        Functions::matching(&format!("(?:{})", patterns.join(")|(?:"))).map(Some)
-    }
 }
 
 fn own_passes(flags: &Flags) -> Vec<String> {

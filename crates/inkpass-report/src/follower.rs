@@ -84,6 +84,16 @@ impl Follower {
         }
     }
 
+    /// Gives what a linker has brought in since the last pass a step of its own.
+    pub(crate) fn between_passes(&mut self, module: Module<'_>, targets: &Targets, timeline: &mut Timeline) {
+        if !timeline.is_running() && module.definitions().len() != self.live.len() {
+            timeline.enter_gap();
+            timeline.stop(true);
+            self.sweep(module, targets, true, timeline);
+            timeline.leave();
+        }
+    }
+
     /// Looks at what a pass that says it changed something has done. Returns whether there are new clones.
     pub(crate) fn after(&mut self, pass: &PassEvent<'_>, targets: &Targets, timeline: &mut Timeline) -> bool {
         let module = pass.module();
@@ -179,9 +189,7 @@ impl Follower {
         timeline.grow(size.cast_signed() - std::mem::replace(&mut history.size, size).cast_signed());
         let fingerprint = if history.interest == Interest::Ignored { 0 } else { function.fingerprint() };
         let has_changed = std::mem::replace(&mut live.fingerprint, fingerprint) != fingerprint;
-        if has_changed || kind != Kind::Changed {
-            history.is_kernel = targets.find(&module.triple()).is_some_and(|gpu| gpu.is_kernel(function));
-        }
+        history.is_kernel = targets.find(&module.triple()).is_some_and(|gpu| gpu.is_kernel(function));
         live.identity = identity_of(function);
         self.live.insert(name.to_owned(), live);
         has_changed.then_some(kind)

@@ -34,7 +34,7 @@ mod sources;
 mod store;
 mod timeline;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use inkpass::inkwell::module::Module as OwnedModule;
 use inkpass::ir::Module;
@@ -108,6 +108,11 @@ impl Report {
         });
     }
 
+    /// Shows the time of work that is no pass, such as code generation, after the passes so far.
+    pub fn add_time(&mut self, name: &str, time: Duration) {
+        self.timeline.add_time(name, time);
+    }
+
     /// Shows generated code with its function. Each of `listings` is a symbol and a text.
     pub fn add_code(&mut self, listings: impl IntoIterator<Item = (String, String)>) {
         let mut present = self.present();
@@ -156,6 +161,7 @@ impl Observer for Report {
     fn before_pass(&mut self, pass: &PassEvent<'_>) {
         let (since, module) = (Instant::now(), pass.module());
         self.start_once(module);
+        self.follower.between_passes(module, &self.targets, &mut self.timeline);
         if pass.is_rust() && pass.level() == Level::Module {
             self.follower.catch_up(module, module.definitions());
         } else if pass.is_rust() {

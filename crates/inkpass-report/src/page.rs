@@ -83,7 +83,7 @@ impl<'a> Page<'a> {
             "pipeline": self.report.pipeline,
             "triple": facts.triple,
             "processor": facts.processor,
-            "chosen": follower.chosen.as_ref().map(|chosen| chosen.pattern()),
+            "chosen": follower.chosen.as_ref().map(|chosen| chosen.patterns().join(" or ")),
             "firstSize": facts.first_size.unwrap_or(0),
             "passes": passes,
             "top": top,

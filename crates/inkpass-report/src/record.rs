@@ -112,11 +112,7 @@ impl Report {
             "before the units".clone_into(&mut trees.stage);
         }
         self.units.are_cached.push(origin == Origin::CachedUnit);
-        self.timeline.outermost(
-            "divide into units",
-            false,
-            facts.first_size.unwrap_or(0).cast_signed() - whole.cast_signed(),
-        );
+        self.timeline.outermost("(dividing)", false, facts.first_size.unwrap_or(0).cast_signed() - whole.cast_signed());
         self.timeline.outermost("units", true, 0)
     }
 

@@ -7,33 +7,37 @@ use regex_lite::Regex;
 
 use crate::names::readable;
 
-/// The functions whose symbol or demangled name holds a match of a regular expression. See [`Report::follow`].
-///
-/// [`Report::follow`]: crate::Report::follow
+/// Some functions, by their symbols or their demangled names. See [`Report::follow`](crate::Report::follow).
 #[derive(Clone)]
-pub struct Functions(Regex);
+pub struct Functions(Vec<Regex>);
 
 impl Functions {
-    /// Fails if `pattern` is no regular expression.
-    pub fn matching(pattern: &str) -> Result<Self> {
-        Regex::new(pattern).map(Self).map_err(|cause| {
-            Error::of_kind(ErrorKind::Usage, format!("`{pattern}` is no regular expression: {cause}"))
-                .help("put `\\` before each of `( ) [ ] { } * + ? . | ^ $` that stands for itself")
-        })
+    /// Those whose name holds a match of any of `patterns`, or is one of them letter for letter.
+    ///
+    /// Fails if one is no regular expression.
+    pub fn matching(patterns: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+        let parse = |pattern: &str| {
+            Regex::new(pattern).map_err(|cause| {
+                Error::of_kind(ErrorKind::Usage, format!("`{pattern}` is no regular expression: {cause}"))
+                    .help("put `\\` before each of `( ) [ ] { } * + ? . | ^ $` that stands for itself")
+            })
+        };
+        patterns.into_iter().map(|pattern| parse(pattern.as_ref())).collect::<Result<_>>().map(Self)
     }
 
-    /// The regular expression.
-    pub fn pattern(&self) -> &str {
-        self.0.as_str()
+    /// The regular expressions.
+    pub fn patterns(&self) -> Vec<String> {
+        self.0.iter().map(Regex::to_string).collect()
     }
 
     pub(crate) fn contains(&self, symbol: &str) -> bool {
-        self.0.is_match(symbol) || readable(symbol).is_some_and(|name| self.0.is_match(&name))
+        let fits = |name: &str| self.0.iter().any(|pattern| pattern.is_match(name) || pattern.as_str() == name);
+        fits(symbol) || readable(symbol).is_some_and(|name| fits(&name))
     }
 }
 
 impl fmt::Debug for Functions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Functions").field(&self.pattern()).finish()
+        f.debug_tuple("Functions").field(&self.patterns()).finish()
     }
 }

@@ -95,8 +95,19 @@ impl Timeline {
     pub(crate) fn enter(&mut self, pass: &PassEvent<'_>) {
         let since = Instant::now();
         let id = self.place(pass);
-        self.runs_left_out += usize::from(id.is_none());
         self.discount(since);
+        self.run(id);
+    }
+
+    /// Enters a step that stands for whatever changed the module between two pipelines.
+    pub(crate) fn enter_gap(&mut self) {
+        let id = self.find_or_add(None, self.top_progress.previous, ("(linking)", self.passes.len()), (false, false));
+        self.top_progress.previous = id.or(self.top_progress.previous);
+        self.run(id);
+    }
+
+    fn run(&mut self, id: Option<PassId>) {
+        self.runs_left_out += usize::from(id.is_none());
         self.running.push(Running {
             id,
             start: Instant::now(),
@@ -149,6 +160,13 @@ impl Timeline {
         self.passes[id].growth += growth;
         self.passes[id].runs += 1;
         Some(id)
+    }
+
+    pub(crate) fn add_time(&mut self, name: &str, time: Duration) {
+        if let Some(id) = self.outermost(name, false, 0) {
+            self.passes[id].nanoseconds += time.as_nanos() as u64;
+            self.top_progress.previous = Some(id);
+        }
     }
 
     /// Adds the runs of another timeline to those in the same places below `group`. Returns the number of each of its

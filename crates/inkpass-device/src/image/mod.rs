@@ -8,6 +8,7 @@ mod program;
 mod ptx;
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use inkpass::codegen::{self, FileType};
 use inkpass::inkwell::module::Module;
@@ -42,6 +43,10 @@ pub struct Inspection {
     pub listings: Vec<(String, String)>,
     /// The kernels, with their registers, spills and shared memory. NVIDIA's need `ptxas` for that.
     pub manifest: Manifest,
+    /// If `ptxas` has refused the PTX, a warning with its words.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How much longer it took than `emit`.
+    pub time: Duration,
 }
 
 /// The vendor's program that finishes an image, `ptxas` or `ld.lld`, if its form needs one.
@@ -77,7 +82,7 @@ fn back_end(machine: &Machine, options: &Options) -> Result<codegen::Machine> {
 
 /// `code` is from [`generate`].
 pub(crate) fn inspect(code: &Image, machine: &Machine, options: &Options) -> Result<Inspection> {
-    let mut manifest = code.manifest.clone();
+    let (start, mut manifest, mut diagnostics) = (Instant::now(), code.manifest.clone(), Vec::new());
     let listings = match (machine.vendor(), options.format) {
         (Vendor::Amd, Format::Binary) => {
             amd::measure_object(&code.bytes, &mut manifest);
@@ -91,16 +96,19 @@ pub(crate) fn inspect(code: &Image, machine: &Machine, options: &Options) -> Res
         (Vendor::Nvidia, Format::Binary) => listings::of_assembly(&code.bytes),
         (Vendor::Nvidia, Format::Assembly) => {
             let (processor, said) = (options.gpu.processor(), &mut Vec::new());
-            let measured = libraries::ptxas(options)
-                .and_then(|ptxas| nvidia::assemble(&ptxas, &code.bytes, processor, options.level, &mut manifest, said));
             // The image does not need it, so it must not fail for it.
-            if let Err(error) = measured {
-                tracing::debug!(%error, "the kernels are not measured");
+            if let Ok(ptxas) = libraries::ptxas(options)
+                && let Err(error) = nvidia::assemble(&ptxas, &code.bytes, processor, options.level, &mut manifest, said)
+            {
+                let mut warning =
+                    Diagnostic::warning(format!("kernels are not measured: {}", error.diagnostic().message));
+                warning.detail.clone_from(&error.diagnostic().detail);
+                diagnostics.push(warning);
             }
             listings::of_assembly(&code.bytes)
         }
     };
-    Ok(Inspection { listings, manifest })
+    Ok(Inspection { listings, manifest, diagnostics, time: start.elapsed() })
 }
 
 /// Makes one image of the compiled [parts](crate::Unit::is_part) of a module, in the order of their units.

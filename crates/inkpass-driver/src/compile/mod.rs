@@ -3,6 +3,7 @@
 mod stages;
 
 use std::mem::ManuallyDrop;
+use std::time::{Duration, Instant};
 
 use inkpass::codegen::{self, FileType};
 use inkpass::inkwell::context::Context;
@@ -25,6 +26,9 @@ use crate::task::{Purpose, Stage, Task};
 use crate::trail::{self, Trail};
 use crate::units::{self, Made};
 use crate::{processor, second_core};
+
+/// Its name in a report.
+const CODE_GENERATION: &str = "(code generation)";
 
 // Processor time for reading, so that a busy machine changes nothing. Sound input needs about a hundredth of it.
 const READING_SECONDS: u64 = 4;
@@ -222,16 +226,27 @@ impl Compilation<'_, '_> {
     /// Generates the image, and shows its code in the report.
     fn emit(&mut self, build: &Build, module: &mut Module<'static>) -> Result<Image> {
         self.trail.enter(trail::GENERATING_CODE);
+        let start = Instant::now();
         if !self.reporter.page.as_ref().is_some_and(Report::follows_any) {
-            return self.observed(|options, observers| build.emit(module, options, observers));
+            let image = self.observed(|options, observers| build.emit(module, options, observers))?;
+            self.note_time(CODE_GENERATION, start.elapsed());
+            return Ok(image);
         }
         let (image, inspection) =
             self.observed(|options, observers| build.emit_inspected(module, options, observers))?;
+        self.note_time(CODE_GENERATION, start.elapsed().saturating_sub(inspection.time));
+        self.reporter.report_all(&inspection.diagnostics);
         if let Some(page) = &mut self.reporter.page {
             page.add_manifest(&inspection.manifest);
             page.add_code(inspection.listings);
         }
         Ok(image)
+    }
+
+    fn note_time(&mut self, name: &str, time: Duration) {
+        if let Some(page) = &mut self.reporter.page {
+            page.add_time(name, time);
+        }
     }
 
     /// Gives `run` the options and observers that every pipeline in a worker runs with.
@@ -321,7 +336,9 @@ impl Compilation<'_, '_> {
         // Never freed, like the module.
         let mut machine = ManuallyDrop::new(codegen::Machine::new(&triple, &cpu, &features, level)?);
         machine.tune(&recipe.run_options.tuning);
+        let start = Instant::now();
         let code = machine.emit_unverified(module, file_type)?;
+        self.note_time(CODE_GENERATION, start.elapsed());
         self.reporter.report_all(&code.diagnostics);
         Ok(code.bytes)
     }

@@ -1,5 +1,7 @@
 //! The stages of a job that is compiled in units. A replay stops short of making anything.
 
+use std::time::Instant;
+
 use inkpass::inkwell::module::Module;
 use inkpass::{LoadOptions, Result, Source};
 use inkpass_device::{Build, Image, Split, Unit};
@@ -106,7 +108,9 @@ impl Compilation<'_, '_> {
         if let Some(page) = &mut self.reporter.page {
             records.add_to(page);
         }
+        let start = Instant::now();
         let (finished, said) = units::join(division, codes.iter().flatten().cloned().collect(), device)?;
+        self.note_time("(joining)", start.elapsed());
         self.reporter.report_all(&said);
         if let Some(page) = &mut self.reporter.page {
             page.add_manifest(&finished.manifest);

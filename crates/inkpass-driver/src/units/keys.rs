@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use inkpass::{CallStackLevel, ProfileAction, Result, Source, Validate};
-use inkpass_device::{Options, Unit};
+use inkpass_device::{Format, Options, Unit};
 
 use super::{Units, settings};
 use crate::os;
@@ -77,9 +77,13 @@ impl<'a> Keys<'a> {
 
     pub(crate) fn of_units(&self, units: &[Unit], has_report: bool) -> Result<Vec<Key>> {
         let mut common = self.common.clone();
-        // An entry then holds the unit's part of the report.
+        // An entry then holds the unit's part of the report, with what `ptxas` measures if it is there.
         if has_report {
-            common.value(&self.recipe.report_functions);
+            let mut measuring = self.device.clone();
+            measuring.format = Format::Binary;
+            let program = inkpass_device::finisher(&measuring).ok().flatten();
+            let is_hashed = program.is_some_and(|path| common.file(&path).is_ok());
+            common.value((&self.recipe.report_functions, is_hashed));
         }
         if units.iter().any(|unit| !unit.is_part)
             && let Some(path) = inkpass_device::finisher(self.device)?

@@ -54,7 +54,7 @@ struct Request {
 struct Reporting {
     remarks: bool,
     analysis_remarks: bool,
-    functions: Option<String>,
+    functions: Option<Vec<String>>,
 }
 
 impl Launcher {
@@ -101,7 +101,7 @@ pub(crate) fn launch(task: &Task<'_>, launcher: &Launcher, unit: &Unit, key: &Ke
     let report = task.job.report.as_ref().map(|_| Reporting {
         remarks: run_options.remarks,
         analysis_remarks: run_options.analysis_remarks,
-        functions: report_functions.as_ref().map(|it| it.pattern().to_owned()),
+        functions: report_functions.as_ref().map(Functions::patterns),
     });
     let request = Request { input: task.name(), key: *key.as_bytes(), unit: unit.clone(), report };
     let path = std::path::absolute(launcher.request_path(task.input, key))
@@ -146,7 +146,7 @@ impl Driver {
         if let Some(Reporting { remarks, analysis_remarks, functions }) = report {
             let Recipe { run_options, report_functions, .. } = &mut driver.recipe;
             (run_options.remarks, run_options.analysis_remarks) = (remarks, analysis_remarks);
-            *report_functions = functions.as_deref().map(Functions::matching).transpose()?;
+            *report_functions = functions.map(Functions::matching).transpose()?;
             // The worker of a unit writes no page.
             job.report = Some(PathBuf::new());
         }

@@ -82,7 +82,7 @@ function kernelRows({ functions, kernels }) {
 function showCalls() {
   const [stage, to, matches] = [byId("stage"), byId("trees"), bindFilter("kernel-filter", "find")];
   stage.replaceChildren(...run.calls.map((trees) => element("option", "", trees.stage)));
-  Object.assign(stage, { hidden: !run.calls.length, selectedIndex: Number(state.stage) || 0 });
+  Object.assign(stage, { hidden: !run.calls.length, selectedIndex: run.calls[Number(state.stage)] ? Number(state.stage) : 0 });
   stage.onchange = () => adjust({ stage: stage.selectedIndex });
   const trees = run.calls[stage.selectedIndex];
   if (!trees) return to.replaceChildren(note("The run failed, so there is no result."));

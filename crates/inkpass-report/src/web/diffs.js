@@ -66,6 +66,7 @@ function diffFacts(step) {
   return spaced(
     step.added && element("span", "plus", signed(step.added)),
     step.removed && element("span", "minus", signed(-step.removed)),
+    (step.added || step.removed) && element("span", "dim", "lines"),
     kind && tag(kind, step.kind === "cloned" ? "clone" : ""),
   );
 }

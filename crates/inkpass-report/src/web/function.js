@@ -35,13 +35,13 @@ function drawNeeds(it) {
   const rows = [
     ["registers", ({ resources }) => resources.registers],
     ["scalar registers", ({ resources }) => resources.scalar_registers],
-    ["spilled bytes", ({ resources }) => resources.spill_bytes],
+    ["own spills, bytes", ({ resources }) => resources.spill_bytes],
     ["stack bytes", ({ resources }) => resources.stack_bytes],
     ["shared bytes", (needs) => needs.shared_bytes],
   ].filter(([, of]) => Number.isInteger(of(it.needs)));
   const row = (cell, ...texts) => element("tr", "", ...texts.map((text) => element(cell, "", text)));
   const figures = rows.map(([name, of]) => row("td", name, ...pair.map((each) => number(of(each.needs) ?? 0))));
-  const lack = it.needs.resources.registers === undefined && note("Registers and spills need ptxas, which was not found or failed.");
+  const lack = it.needs.resources.registers === undefined && note("Registers and spills need ptxas, which was not found or has refused the PTX.");
   return part("needs", `On ${run.processor}`, element("table", "", row("th", "", ...pair.map(roleOf)), ...figures), lack);
 }
 
@@ -67,7 +67,7 @@ function drawHistory(it) {
 
 function showStep(it, shapes) {
   const runs = it.steps.filter((step) => String(step.pass?.number) === state.pass);
-  const step = runs[state.run] ?? runs[0] ?? it.steps.find((step) => step.pass?.isRust) ?? it.steps[0];
+  const step = runs[Number(state.run)] ?? runs[0] ?? it.steps.find((step) => step.pass?.isRust) ?? it.steps[0];
   const [list, pane] = [byId("step-list"), byId("step")];
   if (!step || !isOutdated("step", pane, step)) return;
   markChosen(list, list.children[it.steps.indexOf(step)]);

@@ -35,7 +35,7 @@ function showFunctions() {
   const isNewList = isOutdated(list, state.find);
   const found = listed.filter((it) => matches(it.name, it.readable, ...it.formerNames));
   const namesakes = functionsByName.get(state.function);
-  const chosen = state.function ? (namesakes?.[state.copy] ?? namesakes?.[0]) : (found[0] ?? listed[0]);
+  const chosen = state.function ? (namesakes?.[Number(state.copy)] ?? namesakes?.[0]) : (found[0] ?? listed[0]);
   if (isNewList) {
     functionRows = new Map();
     list.replaceChildren(found.length ? "" : note("No function matches."));

@@ -18,7 +18,7 @@ function drawHeader(isPartial) {
   if (partial) partial.onclick = () => Boolean(byId("left-out").scrollIntoView());
   const totals = [
     error && total("Failed", counted(error, "error"), { view: "remarks", only: "error" }, "error"),
-    total(duration(run.totalTime), run.cachedUnits.length ? "in passes, over all units" : "in passes", { view: "passes" }),
+    total(duration(run.totalTime), run.cachedUnits.length ? "to compile, over all units" : "to compile", { view: "passes" }),
     !error && total(`${number(run.firstSize)} → ${number(run.lastSize)}`, "instructions", { view: "passes" }),
     (warning || !error) && total(number(warning), warning === 1 ? "warning" : "warnings", { view: "remarks", only: "warning" }, warning ? "warning" : ""),
     (missed || !error) && total(number(missed), "missed", { view: "remarks", only: "missed" }),
@@ -29,13 +29,18 @@ function drawHeader(isPartial) {
   if (units) byId("cache").textContent = `${counted(units, "unit")}: ${number(units - cached)} compiled, ${number(cached)} from the cache`;
 }
 
+// Where each view was left.
+const lastPlaces = {};
+
 function show() {
   state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (!Object.hasOwn(VIEWS, state.view)) state = { ...((errors[0] && placeOfMessage(errors[0])) ?? { view: "functions" }), ...state };
   if (!Object.hasOwn(VIEWS, state.view)) state.view = "functions";
+  lastPlaces[state.view] = { ...state };
+  delete lastPlaces[state.view].mangled;
   const tabs = Object.entries(VIEWS).map(([view, [title]]) => {
     byId(`${view}-view`).hidden = view !== state.view;
-    return Object.assign(link({ view }, title), { ariaCurrent: view === state.view ? "page" : null });
+    return Object.assign(link(lastPlaces[view] ?? { view }, title), { ariaCurrent: view === state.view ? "page" : null });
   });
   byId("views").replaceChildren(...tabs);
   byId("mangled").checked = Boolean(state.mangled);

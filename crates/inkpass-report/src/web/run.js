@@ -112,7 +112,7 @@ async function readRun() {
   for (const pass of [...passes].reverse()) {
     pass.hasFailed = errors.some((error) => error.pass === pass);
     pass.isIdle =
-      !pass.steps.length && !pass.growth && !pass.hasFailed && !((pass.isRust || run.chosen !== null) && pass.changingRuns) &&
+      !pass.name.startsWith("(") && !pass.steps.length && !pass.growth && !pass.hasFailed && !((pass.isRust || run.chosen !== null) && pass.changingRuns) &&
       pass.children.every((child) => run.passes[child].isIdle);
   }
 }
