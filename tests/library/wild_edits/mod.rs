@@ -190,7 +190,7 @@ fn no_sequence_of_edits_crashes() {
     for (index, &(name, _)) in EDITS.iter().enumerate().filter(|_| cases >= DEFAULT_CASES) {
         for attempt in (0..1000).take_while(|_| !made.borrow().contains(name)) {
             let numbers = [attempt * 37 % 1000, attempt % 11, attempt % 7, attempt];
-            property((attempt % modules.len(), PIPELINES[1], vec![(index, numbers)])).unwrap();
+            property((attempt / 5 % modules.len(), PIPELINES[1], vec![(index, numbers)])).unwrap();
         }
         assert!(made.borrow().contains(name), "`{name}` never led to valid IR");
     }
