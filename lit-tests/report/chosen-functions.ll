@@ -17,7 +17,7 @@
 ; As a switch, the flag would take the input for its page.
 ; RUN: cp %s %t.ll && not inkpass-opt -disable-output --report %t.ll < /dev/null 2>&1 | FileCheck %s --check-prefix=SLIP
 ; RUN: cmp %s %t.ll
-; SLIP: error: `--report` would replace the module
+; SLIP: error: {{.*}} is an input, and `--report` would replace it
 
 define void @three() {
   %unused = xor i32 3, 3

@@ -41,7 +41,7 @@ pub(crate) fn list(flags: &Flags, recipe: &Recipe, terminal: &mut Terminal) -> R
     }
     let is_module = |path: &&PathBuf| path.extension().is_some_and(|it| it == "bc" || it == "ll") && path.is_file();
     if let Some(path) = flags.report.as_ref().filter(is_module).filter(|_| flags.inputs.is_empty()) {
-        let error = usage(format!("`--report` would replace the module `{}`", path.display()));
+        let error = usage(format!("by its name `{}` is an input, and `--report` would replace it", path.display()));
         return Err(error.help("it takes the name of the page: write `--report page.html`"));
     }
     if writes_modules && would_garble_terminal(flags, extension) {

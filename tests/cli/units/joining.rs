@@ -31,7 +31,7 @@ fn the_manifest_is_that_of_the_whole_module() {
         let folder = folder_with(&vendor.three());
         let line = format!("{} in.ll --filetype=obj -o image", vendor.gpu);
         folder.run(&format!("{line} --kernel-manifest parts.json")).quiet();
-        folder.run(&format!("{line} --kernel-manifest whole.json -stats")).quiet();
+        folder.run(&format!("{line} --kernel-manifest whole.json -pass-remarks-output=whole.yaml")).quiet();
         let parts = manifest(&folder, "parts.json");
         assert!(parts["kernels"][2]["twin"]["registers"].as_u64() > Some(0));
         assert_eq!(parts, manifest(&folder, "whole.json"));

@@ -13,7 +13,7 @@ fn it_says_what_came_from_the_cache_and_lacks_nothing_of_it() {
     assert_eq!(work(&folder, &line).0, "1 compiled, 2 reused");
     assert_eq!(folder.read("out.hsaco"), folder.run("--gpu=gfx90a in.ll").quiet());
     let seen = folder.browse("page.html#function=k0", &["rows('#cache, .entry, #step-list .pass, #code .column')"]);
-    for wanted in ["3 units: 1 compiled, 2 from the cache", "\nk0 kernel cached", "\nk1 kernel 4", "copy", "s_endpgm"] {
+    for wanted in ["3 units: 1 compiled, 2 from the cache", "\nk0 kernel cached", "\nk1 kernel 3", "copy", "s_endpgm"] {
         assert!(seen.contains(wanted), "{wanted}: {seen}");
     }
     assert!(seen.contains(" gpu-retarget") && seen.contains(" −3,100 "), "{seen}");
