@@ -16,7 +16,7 @@ fn it_says_what_came_from_the_cache_and_lacks_nothing_of_it() {
     for wanted in ["3 units: 1 compiled, 2 from the cache", "\nk0 kernel cached", "\nk1 kernel 3", "copy", "s_endpgm"] {
         assert!(seen.contains(wanted), "{wanted}: {seen}");
     }
-    assert!(seen.contains(" gpu-retarget") && seen.contains(" −3,100 "), "{seen}");
+    assert!(seen.contains(" gpu-internalize") && seen.contains(" −3,100 "), "{seen}");
 }
 
 #[test]
