@@ -14,6 +14,11 @@
 ; RUN: not inkpass-opt %s -disable-output --report-function two 2>&1 | FileCheck %s --check-prefix=ALONE
 ; ALONE: error: {{.*}}--report
 
+; This pass says that it changes nothing.
+; RUN: inkpass-opt -passes=instnamer %s -disable-output --report %t.html --report-function three
+; RUN: %browse %t.html 'rows("#step-list .pass")' | FileCheck %s --check-prefix=SILENT
+; SILENT: #2 instnamer
+
 ; As a switch, the flag would take the input for its page.
 ; RUN: cp %s %t.ll && not inkpass-opt -disable-output --report %t.ll < /dev/null 2>&1 | FileCheck %s --check-prefix=SLIP
 ; RUN: cmp %s %t.ll

@@ -84,6 +84,12 @@ impl Follower {
         }
     }
 
+    /// Whether `pass` has run on a chosen function. Some of LLVM's change one and say that they have not.
+    pub(crate) fn doubts(&self, pass: &PassEvent<'_>) -> bool {
+        let may_matter = self.chosen.is_some() && !pass.is_group();
+        may_matter && (pass.level() == Level::Module || pass.functions().iter().any(|it| self.is_chosen(&it.name())))
+    }
+
     /// Gives what a linker has brought in since the last pass a step of its own.
     pub(crate) fn between_passes(&mut self, module: Module<'_>, targets: &Targets, timeline: &mut Timeline) {
         if !timeline.is_running() && module.definitions().len() != self.live.len() {

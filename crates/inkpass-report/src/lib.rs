@@ -174,7 +174,7 @@ impl Observer for Report {
     fn after_pass(&mut self, pass: &PassEvent<'_>, changed: bool) {
         let since = Instant::now();
         self.timeline.stop(changed);
-        let is_suspect = std::mem::take(&mut self.is_failing) || changed;
+        let is_suspect = std::mem::take(&mut self.is_failing) || changed || self.follower.doubts(pass);
         let has_new_clones = is_suspect && self.follower.after(pass, &self.targets, &mut self.timeline);
         if has_new_clones && self.facts.calls_after_cloning.is_none() {
             let stage = format!("after {}", shortened(pass.name()));

@@ -1,7 +1,5 @@
 // All about one function: its size, its history, its remarks, its IR and its code.
 
-const MOST_CALLEES = 20;
-
 const part = (id, title, ...children) => Object.assign(element("section", "", element("h2", "", title), ...children), { id });
 const listing = (id) => later(id, (text) => element("pre", "listing", readable(text)));
 const column = (title, content) => element("div", "column", element("h3", "", title), content);
@@ -11,11 +9,15 @@ const chooseStep = (step) => adjust(placeOfStep(step));
 const withPartner = (it) => (it.cloneOf ? [it.cloneOf, it] : it.clone ? [it, it.clone] : [it]);
 const roleOf = (it) => (it.isKernel ? (it.cloneOf ? "twin" : "kernel") : it.cloneOf ? "clone" : "function");
 
+function calleesIn(text, caller) {
+  const names = new Set(Array.from(text.matchAll(/^  .*\b(?:call|invoke) [^@\n]*@"?([^"(]+)"?\(/gm), (found) => found[1]));
+  const namesakes = [...names].map((name) => functionsByName.get(name)).filter(Boolean);
+  return namesakes.map((all) => all.find((it) => it.unit === caller.unit) ?? all[0]);
+}
+
 function functionHeading(it) {
   const line = (label, ...content) => element("div", "", element("span", "dim", `${label} `), ...content);
   const partner = withPartner(it).find((other) => other !== it);
-  const trees = run.calls.at(-1)?.functions ?? [];
-  const callees = (trees.find((node) => node.name === it.name)?.callees ?? []).flatMap((id) => functionsByName.get(trees[id].name)?.[0] ?? []);
   const origin = "This came from the cache: its history and code are those of the run that compiled it.";
   return element(
     "section",
@@ -24,8 +26,7 @@ function functionHeading(it) {
     it.readable !== it.name && line(state.mangled ? "source" : "symbol", element("span", "symbol whole", state.mangled ? it.readable : it.name)),
     it.formerNames.length && line("was", element("span", "symbol", readable(it.formerNames.join(", ")))),
     partner && line(it.cloneOf ? "made from" : `its ${roleOf(partner)}`, functionLink(partner)),
-    ...callees.slice(0, MOST_CALLEES).map((callee) => line("calls", functionLink(callee))),
-    callees.length > MOST_CALLEES && line("calls", link({ view: "calls" }, `${number(callees.length - MOST_CALLEES)} more`)),
+    it.size && has(it.last) && later(it.last, (text) => element("div", "", ...calleesIn(text, it).map((callee) => line("calls", functionLink(callee))))),
     isCached(it) && element("div", "dim", origin),
   );
 }
