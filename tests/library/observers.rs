@@ -127,3 +127,31 @@ fn each_pass_is_a_tracing_span() {
     tracing::subscriber::with_default(subscriber, || run(&registry(), "globaldce,function(mine,dce)", LOOPS));
     snapshot!(std::fs::read_to_string(file).unwrap());
 }
+
+#[test]
+fn a_printer_leaves_the_module_as_it_was_and_may_outlive_it() {
+    let ir = "%0 = type { i8, i32 }\ndefine void @f() {\n  %slot = alloca %0\n  ret void\n}";
+    let mut printer = ir::Printer::default();
+    let mut print = || {
+        let context = Context::create();
+        let module = Source::bytes("f.ll", ir).load(&context).unwrap();
+        let before = module.to_string();
+        let text = ir::Module::view(&module, |module| printer.print(module, module.function("f").unwrap()));
+        assert_eq!(module.to_string(), before);
+        text
+    };
+    let first = print();
+    assert!(first.contains("%slot = alloca %type."), "{first}");
+    assert_eq!(print(), first);
+}
+
+#[test]
+fn a_fingerprint_changes_with_its_function_alone() {
+    edit("define void @f(i32 %x) { ret void }\ndefine void @g() { ret void }", |m| {
+        let (f, g) = (function(m, "f"), function(m, "g"));
+        let before = (f.fingerprint(), g.fingerprint());
+        m.edit().rename(value(f, "x"), "y")?;
+        assert!(f.fingerprint() != before.0 && g.fingerprint() == before.1);
+        Ok(())
+    });
+}

@@ -1,4 +1,4 @@
-//! Turns passes of your own, and the GPU passes, into a plugin for LLVM 22's opt and clang.
+//! Turns passes of your own, and the GPU passes, into a plugin for opt, clang and rustc.
 //!
 //! ```
 //! #![forbid(unsafe_code)]
@@ -28,6 +28,13 @@ use inkpass::plugin::Extension;
 pub use inkpass::plugin::{PassBuilder, entry_point};
 use inkpass::{ExtensionPoint, Registry, Result};
 use inkpass_gpu::Targets;
+
+// The plugin would bring an LLVM of its own, and crash its host.
+#[cfg(all(
+    feature = "host-llvm",
+    not(any(feature = "llvm19-1", feature = "llvm20-1", feature = "llvm21-1", feature = "llvm22-1"))
+))]
+compile_error!("`host-llvm` needs the version of LLVM on inkpass-plugin too, as in `features = [\"llvm22-1\"]`");
 
 type SetUp = Box<dyn FnOnce(&mut Registry, &mut Targets) -> Result<()>>;
 
