@@ -75,6 +75,8 @@ pub fn for_this_llvm(ir: &str) -> String {
         (22, "ptrtoaddr", "ptrtoint"),
         (22, "lifetime.start.p0(ptr %", "lifetime.start.p0(i64 -1, ptr %"),
         (22, "lifetime.end.p0(ptr %", "lifetime.end.p0(i64 -1, ptr %"),
+        // Its instcombine would drop `convergent` from a call that has a token.
+        (21, ", %scalable)\n", ", %scalable) convergent\n"),
         (21, "atomicrmw fmaximum", "atomicrmw fmax"),
         (21, "memory(argmem: write, errnomem: read)", "memory(read, argmem: write, inaccessiblemem: none)"),
     ];
