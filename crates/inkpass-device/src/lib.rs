@@ -5,7 +5,7 @@
 //!
 //! let context = inkpass::inkwell::context::Context::create();
 //! let text = r#"
-//!     target triple = "nvptx64-nvidia-cuda"
+//!     target triple = "amdgcn-amd-amdhsa"
 //!     declare i64 @_Z13get_global_idj(i32)
 //!     define spir_kernel void @count(ptr addrspace(1) %out) {
 //!       %id = call i64 @_Z13get_global_idj(i32 0)
@@ -13,8 +13,8 @@
 //!       ret void
 //!     }"#;
 //! let mut module = inkpass::Source::bytes("count.ll", text).load(&context)?;
-//! let image = inkpass_device::compile(&mut module, &Options::new("sm_80".parse()?))?;
-//! assert!(String::from_utf8_lossy(&image.bytes).contains(".entry count_with_offset"));
+//! let image = inkpass_device::compile(&mut module, &Options::new("gfx90a".parse()?))?;
+//! assert!(String::from_utf8_lossy(&image.bytes).contains("count_with_offset.kd"));
 //! assert_eq!(image.manifest.kernels[0].name, "count");
 //! # Ok::<(), inkpass::Error>(())
 //! ```
