@@ -4,7 +4,6 @@ pub(crate) mod aliasing;
 pub(crate) mod code;
 mod constants;
 mod decode;
-mod decode_call;
 pub(crate) mod header;
 pub(crate) mod on_device;
 pub(crate) mod shape;

@@ -4,12 +4,12 @@ use inkpass_llvm::ir::{
     AsmOptions, Bundle, Call, Flags, IntPredicate, Kind, Opcode, Slot, Tail, TypeKind, Value, ValueKind,
 };
 
-use super::code::{Action, CallSite, Callee, Input, Interest, Operation, Step, selector};
-use super::decode::{Body, format_of};
-use super::header::{Header, Promise};
+use super::{Body, format_of};
 use crate::arithmetic::float;
 use crate::arithmetic::float_functions::FloatFunction;
 use crate::arithmetic::integer_functions::IntegerFunction;
+use crate::program::code::{Action, CallSite, Callee, Input, Interest, Operation, Step, selector};
+use crate::program::header::{Header, Promise};
 use crate::value::{Result, Scalar, not_modelled};
 
 /// Intrinsics that do nothing that a run can see.
